@@ -56,6 +56,48 @@ programs.run([{str(NATIVE)!r}], ["print"], "cpu", print, intercept(note), lambda
     assert result.returncode == 13
 
 
+@pytest.mark.parametrize(
+    ("end", "status"),
+    [
+        ("assert", -signal.SIGABRT),
+        ("throw", -signal.SIGABRT),
+        ("null", -signal.SIGSEGV),
+        ("quick_exit", 1),
+        ("_Exit", 1),
+        ("_exit", 1),
+    ],
+)
+def test_a_tool_reports_however_the_program_ends(end, status, device, tmp_path):
+    program = NATIVE.with_name("sudden_ends.cu")
+    result = warpsmith("check", program, "--device", device, "--json", "found.json", "--", end, cwd=tmp_path)
+    assert ("1 finding in 1 launch" in result.stderr, result.returncode) == (True, status)
+    assert "out-of-bounds" in (tmp_path / "found.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "threading.Thread(target=lambda: (threading.main_thread().join(), overrun())).start()",
+        "pool = ThreadPoolExecutor()\npool.submit(overrun).result()",
+        "overrun()\nraise KeyboardInterrupt",
+    ],
+    ids=["a late thread", "an idle pool", "an interrupt"],
+)
+def test_a_tool_reports_however_the_script_ends(ending, tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        f"""
+import threading, numpy as np, warpsmith as ws
+from concurrent.futures import ThreadPoolExecutor
+kernel = ws.compile_source("__global__ void k(int *p) {{ p[1] = 1; }}")["k"]
+def overrun():
+    kernel(np.zeros(1, np.int32), grid=1, block=1)
+{ending}
+"""
+    )
+    result = warpsmith("check", script, "--device", "cpu")
+    assert ("1 finding in 1 launch" in result.stderr, result.returncode) == (True, 1)
+
+
 def test_a_launch_names_the_allocations_behind_its_pointers():
     result = python(
         f"""

@@ -29,7 +29,7 @@ _ALWAYS_LINKED = (
     "cudart_static",
     "cudadevrt",
 )
-_WRAPPED = ("exit", "malloc", "aligned_alloc", "posix_memalign")
+_WRAPPED = ("exit", "_exit", "_Exit", "quick_exit", "malloc", "aligned_alloc", "posix_memalign")
 """api/native/process.c has these."""
 _VARIABLES_NAME = "libwarpsmith_managed.so"
 

@@ -13,11 +13,18 @@ int pthread_atfork(void (*before)(void), void (*in_parent)(void), void (*in_chil
 static pid_t owner;
 static int (*finish)(int status);
 
-static void conclude(int status, void *unused) {
-  if (!finish || getpid() != owner) return;
+/// Calls `finish`, once and not in a child, and gives the status that the process should end with.
+static int finished(int status) {
+  if (getpid() != owner) return status;
+  int (*function)(int) = __atomic_exchange_n(&finish, NULL, __ATOMIC_SEQ_CST);
+  if (!function) return status;
   fflush(NULL);
   signal(SIGPIPE, SIG_IGN);  // The pipes that break from here on are ours.
-  const int final_status = finish(status);
+  return function(status);
+}
+
+static void conclude(int status, void *unused) {
+  const int final_status = finished(status);
   if (final_status == status) return;
   fflush(NULL);
   _exit(final_status);
@@ -41,6 +48,36 @@ void __ws_finish_with(int (*function)(int status)) {
   pthread_atfork(NULL, NULL, disown_device);
 }
 
+// A crash and _exit skip the exit handlers, but a tool's report matters most just then. The program may have been
+// stopped inside a lock that the report needs, so an alarm ends the attempt.
+enum { SECONDS_TO_REPORT = 30 };
+static int finishes_sudden_ends, fatal_signal;
+
+static void die(int unused) {
+  signal(fatal_signal, SIG_DFL);
+  raise(fatal_signal);
+}
+
+static int finished_suddenly(int status, int signal_if_stuck) {
+  if (!finishes_sudden_ends || getpid() != owner) return status;
+  fatal_signal = signal_if_stuck;
+  signal(SIGALRM, die);
+  alarm(SECONDS_TO_REPORT);
+  return finished(status);
+}
+
+static void crash(int number) {
+  finished_suddenly(128 + number, number);
+  raise(number);
+}
+
+void __ws_finish_sudden_ends(void) {
+  const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+  const struct sigaction once = {.sa_handler = crash, .sa_flags = SA_RESETHAND | SA_NODEFER};
+  for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) sigaction(crashes[i], &once, NULL);
+  finishes_sudden_ends = 1;
+}
+
 void __ws_before_exit(void);
 
 // The linker sends the program's calls of these functions here.
@@ -48,6 +85,9 @@ _Noreturn void __wrap_exit(int status) {
   if (getpid() == owner) __ws_before_exit();
   exit(status);
 }
+_Noreturn void __wrap__exit(int status) { _exit(finished_suddenly(status, SIGALRM)); }
+_Noreturn void __wrap__Exit(int status) { __wrap__exit(status); }
+_Noreturn void __wrap_quick_exit(int status) { quick_exit(finished_suddenly(status, SIGALRM)); }
 
 // A new process has a heap of zeros, and programs count on that unawares. This one has been used.
 enum { ALWAYS_FRESH_BYTES = 32 << 20 };
