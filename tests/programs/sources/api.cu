@@ -147,6 +147,19 @@ void symbols() {
   RETURNS(cudaErrorInvalidValue, cudaMemcpyToSymbol(weights, &value, sizeof value, 16));
 }
 
+__device__ int hidden[2] = {3, 4};
+__global__ void reveal(int **where) { *where = hidden; }
+
+void variables_as_memory() {
+  int **where;
+  OK(cudaMallocManaged(&where, sizeof *where));
+  reveal<<<1, 1>>>(where);
+  OK(cudaDeviceSynchronize());
+  EXPECT(first(*where + 1) == 4);
+  EXPECT(type_of(&tally) == cudaMemoryTypeManaged && type_of(*where) == cudaMemoryTypeDevice);
+  OK(cudaMemAdvise(&tally, sizeof tally, cudaMemAdviseSetReadMostly, cudaMemLocation{cudaMemLocationTypeDevice, 0}));
+}
+
 void streams() {
   int *values = zeros(32), *seen, priority, least, greatest;
   unsigned flags;
@@ -251,6 +264,7 @@ void launches() {
 void errors() {
   int *values = zeros(4), local[8];
   RETURNS(cudaErrorMemoryAllocation, cudaMalloc((void **)local, size_t(1) << 50));
+  RETURNS(cudaErrorMemoryAllocation, cudaMalloc((void **)local, size_t(-4)));
   RETURNS(cudaErrorMemoryAllocation, cudaPeekAtLastError());
   OK(cudaDeviceSynchronize());
   RETURNS(cudaErrorMemoryAllocation, cudaGetLastError());
@@ -307,6 +321,10 @@ void reset() {
   values = zeros(32);
   add<<<1, 32>>>(values, 6);
   EXPECT(first(values) == 6);
+#ifdef __clang__  // Where CUDA puts a managed variable after a reset is not specified.
+  OK(cudaMemset(&tally, 0, sizeof tally));
+  EXPECT(tally == 0);
+#endif
 }
 
 static void *work(void *values) {
@@ -333,6 +351,7 @@ int main(int count, char **words) {
   CASE(memory);
   CASE(boxes);
   CASE(symbols);
+  CASE(variables_as_memory);
   CASE(streams);
   CASE(launches);
   CASE(errors);

@@ -54,7 +54,7 @@ def fill(
     if not (width and height and depth):
         return
     side = read(_Side, to)
-    for rows in _slices(session, side, (width, height, depth), True):
+    for rows in _slices(session, side, (width, height, depth), is_on_device=True):
         assert isinstance(rows, Rows)
         session.device.fill(rows, byte & 0xFF, queue)
     # Only of memory that the host can read would it notice that the work is not done yet.
@@ -77,7 +77,7 @@ def _slices(
     require(side.x + width <= pitch or height == depth == 1, Status.INVALID_PITCH)
     require(side.y + height <= side.rows or (depth == 1 and not side.z))
     start, step = side.address + (side.z * side.rows + side.y) * pitch + side.x, side.rows * pitch
-    known = session.ranges.find(side.address)
+    known = session.device_range(side.address) if is_on_device else session.ranges.find(side.address)
     # Registered memory may be a part of a larger array of the host's.
     if is_on_device or (known and known.kind != "registered"):
         require(known and known.holds(start, (depth - 1) * step + (height - 1) * pitch + width))

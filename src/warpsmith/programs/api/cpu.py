@@ -59,6 +59,7 @@ _ATTRIBUTES = {
     "L2CacheSize": 1 << 20,
 }
 _TEXTURE_LIMIT = 1 << 17
+# A GPU's defaults, in the order of cudaLimit. They bind nothing here.
 _LIMITS = (1 << 10, 1 << 20, 8 << 20, 2, 2048, 64, 0)
 # The struct Texture of lib/cpu/texture.cu.
 _TEXTURE = struct.Struct("<QQ3i3i3i3i16s")
@@ -95,9 +96,8 @@ class CpuPlatform(Platform):
         return b"warpsmith CPU", b"warpsmith CPU", 0
 
     def attribute(self, number: int, name: str) -> int:
-        return self._attributes.get(
-            name, _TEXTURE_LIMIT if name.startswith(("MaxTexture", "MaxSurface")) else 0
-        )
+        is_texture_limit = name.startswith(("MaxTexture", "MaxSurface"))
+        return self._attributes.get(name, _TEXTURE_LIMIT if is_texture_limit else 0)
 
     def memory_sizes(self) -> tuple[int, int]:
         with open("/proc/meminfo") as info:
@@ -119,9 +119,7 @@ class CpuPlatform(Platform):
                 launch.start()
             except KernelError as error:
                 self._complaint = f"warpsmith: {error}\n"
-                if "assertion `" in str(error):
-                    return Status.ASSERT
-                return Status.ILLEGAL_ADDRESS if "illegal address" in str(error) else Status.LAUNCH_FAILURE
+                return _status_of(error)
         return 0
 
     def release_output(self) -> None:
@@ -130,9 +128,8 @@ class CpuPlatform(Platform):
         with self._launching:
             text, self._output = self._output.getvalue().encode(), io.StringIO()
             complaint, self._complaint = self._complaint, ""
-        _libc.fwrite(
-            text, ctypes.c_size_t(1), ctypes.c_size_t(len(text)), ctypes.c_void_p.in_dll(_libc, "stdout")
-        )
+        stdout = ctypes.c_void_p.in_dll(_libc, "stdout")  # The program's own, so that the order holds.
+        _libc.fwrite(text, ctypes.c_size_t(1), ctypes.c_size_t(len(text)), stdout)
         _libc.fflush(None)
         sys.stderr.write(complaint)
 
@@ -210,6 +207,13 @@ class CpuPlatform(Platform):
 
     def destroy_surface(self, surface: int) -> None:
         self.device.free(surface)
+
+
+def _status_of(fault: KernelError) -> Status:
+    """The executor says what happened in words alone. They are those of executor/faults.c."""
+    if "assertion `" in str(fault):
+        return Status.ASSERT
+    return Status.ILLEGAL_ADDRESS if "illegal address" in str(fault) else Status.LAUNCH_FAILURE
 
 
 def _rows(side: Corner | Rows, width: int, height: int) -> Rows:

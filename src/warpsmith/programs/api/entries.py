@@ -65,9 +65,9 @@ def callback(described: Entry, session: "Session", note_error: Callable[[int], o
                 return 0
             require(all(arguments[:count]))
             values = function(session, *arguments[count:])
-            for kind, address, value in zip(
-                results, arguments, values if count > 1 else [values], strict=False
-            ):
+            if count == 1:
+                values = [values]
+            for kind, address, value in zip(results, arguments[:count], values, strict=True):
                 kind.from_address(address).value = value
             return 0
         except StatusError as refusal:

@@ -142,11 +142,8 @@ class GpuPlatform(Platform):
     def create_array(self, wanted: Array) -> int:
         layout = driver.CUDA_ARRAY3D_DESCRIPTOR()
         layout.Width, layout.Height, layout.Depth = wanted.extent
-        layout.Format, layout.NumChannels, layout.Flags = (
-            _format(wanted.format),
-            wanted.format.channels,
-            wanted.flags,
-        )
+        layout.Format, layout.NumChannels = _format(wanted.format), wanted.format.channels
+        layout.Flags = wanted.flags
         return int(self._call(driver.cuArray3DCreate, layout))
 
     def destroy_array(self, array: Array) -> None:
@@ -159,12 +156,11 @@ class GpuPlatform(Platform):
         box.WidthInBytes, box.Height, box.Depth = width, height, 1
         for prefix, side in (("dst", target), ("src", source)):
             if isinstance(side, Rows):
-                kind, members = "UNIFIED", {"Device": side.address, "Pitch": side.pitch, "Height": height}
+                kind = "UNIFIED"
+                members = {"Device": side.address, "Pitch": side.pitch, "Height": height}
             else:
-                kind, members = (
-                    "ARRAY",
-                    {"Array": side.array.handle, "XInBytes": side.x, "Y": side.y, "Z": side.z},
-                )
+                kind = "ARRAY"
+                members = {"Array": side.array.handle, "XInBytes": side.x, "Y": side.y, "Z": side.z}
             members["MemoryType"] = getattr(driver.CUmemorytype, f"CU_MEMORYTYPE_{kind}")
             for name, value in members.items():
                 setattr(box, prefix + name, value)
@@ -210,9 +206,6 @@ def _resource(memory: Array | Linear) -> Any:
     else:
         resource.resType, part = types.CU_RESOURCE_TYPE_LINEAR, resource.res.linear
         part.sizeInBytes = memory.width * memory.format.size
-    part.devPtr, part.format, part.numChannels = (
-        memory.address,
-        _format(memory.format),
-        memory.format.channels,
-    )
+    part.devPtr = memory.address
+    part.format, part.numChannels = _format(memory.format), memory.format.channels
     return resource

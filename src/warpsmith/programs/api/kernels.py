@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 from warpsmith.base.errors import LaunchError
 from warpsmith.ir.signature import KernelSignature, VariableSignature
 from warpsmith.programs.api.entries import Address, Int, Size, entry
-from warpsmith.programs.api.ranges import Ranges
+from warpsmith.programs.api.ranges import ALLOCATIONS, Ranges
 from warpsmith.programs.api.session import Session
 from warpsmith.programs.api.status import Status, StatusError, require
 from warpsmith.runtime import shapes
@@ -34,6 +34,7 @@ class Function:
     def __init__(self, signature: KernelSignature) -> None:
         self.signature = signature
         self.most_shared = max(_DEFAULT_SHARED_LIMIT - signature.static_shared, 0)
+        """The dynamic shared memory that a launch may ask for."""
         self.most_allowed = self.most_shared
         """The highest that `most_shared` has been."""
         self.carveout = -1
@@ -41,6 +42,7 @@ class Function:
         pieces = [number for each in signature.parameters for number in (each.offset, each.type.size)]
         self._pieces = (ctypes.c_uint32 * (len(pieces) + 1))(len(signature.parameters), *pieces)
         self.layout = ctypes.addressof(self._pieces)
+        """Where each parameter lies, as `Session.gather` wants it."""
         self.checked: dict[bytes, tuple[Shape, int, Schedule]] = {}
         """The shape, the stream and the schedule for each configuration that has passed the checks."""
         self._pointers = [each for each in signature.parameters if each.type.kind == "pointer"]
@@ -59,7 +61,7 @@ class Function:
             buffers = self._buffers[key] = [
                 Buffer(parameter, found.address, found.size)
                 for parameter, found in zip(self._pointers, map(ranges.find, key[1]), strict=True)
-                if found and found.kind in ("device", "pinned", "managed")
+                if found and found.kind in ALLOCATIONS
             ]
         return buffers
 
@@ -93,14 +95,12 @@ def launch(session: Session, stub: Address, configuration: Address, values: Addr
     arguments = Arguments(function.size)
     if function.size:
         require(values)
-        session.gather(
-            ctypes.addressof(ctypes.c_char.from_buffer(arguments.parameters)), function.layout, values
-        )
+        target = ctypes.addressof(ctypes.c_char.from_buffer(arguments.parameters))
+        session.gather(target, function.layout, values)
         arguments.buffers = function.buffers(arguments.parameters, session.ranges)
+    prepared = Launch(session.loaded, function.signature, session.device, shape, arguments, schedule)
     # As on a GPU, the launch itself succeeds, and the next call finds the fault.
-    if fault := session.platform.start(
-        Launch(session.loaded, function.signature, session.device, shape, arguments, schedule)
-    ):
+    if fault := session.platform.start(prepared):
         session.fault = fault
 
 

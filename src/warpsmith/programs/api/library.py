@@ -13,18 +13,13 @@ _SOURCES = Path(__file__).parent / "native"
 _PARTS = (copies, kernels, memory, properties, streams, textures)
 """Importing these fills the table of entries."""
 _callbacks: list[object] = []
+"""Keeps alive what only C points to."""
 
 
 def build() -> Path:
     names = " ".join(f"ENTRY({name})" for name in sorted(entries.ENTRIES))
-    arguments = [
-        "-isystem",
-        str(flags.CUDA_HEADERS),
-        *flags.libc(),
-        f"-DENTRIES={names}",
-        "-std=gnu11",
-        "-fPIC",
-    ]
+    headers = ["-isystem", str(flags.CUDA_HEADERS), *flags.libc()]
+    arguments = [*headers, f"-DENTRIES={names}", "-std=gnu11", "-fPIC"]
 
     def write(draft: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
@@ -43,7 +38,6 @@ def load(session: Session) -> ctypes.CDLL:
     session.gather = ctypes.PYFUNCTYPE(None, *[ctypes.c_size_t] * 3)(("__ws_gather", native))
     for name, entry in entries.ENTRIES.items():
         _callbacks.append(callback := entries.callback(entry, session, native.__ws_note))
-        ctypes.c_void_p.in_dll(native, f"__ws_target_{name}").value = ctypes.cast(
-            callback, ctypes.c_void_p
-        ).value
+        target = ctypes.c_void_p.in_dll(native, f"__ws_target_{name}")
+        target.value = ctypes.cast(callback, ctypes.c_void_p).value
     return native

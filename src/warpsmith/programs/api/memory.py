@@ -1,6 +1,7 @@
 """The calls that allocate memory, and those that say where it should lie."""
 
 import ctypes
+import sys
 
 from warpsmith.base.errors import DeviceError
 from warpsmith.programs.api.entries import Address, Int, Size, Unsigned, entry
@@ -11,7 +12,15 @@ from warpsmith.runtime.contract import Memory
 
 _HOST = -1
 _ATTACHMENTS = (1, 2, 4)
-_MEMORY_TYPES: dict[Kind, int] = {"pinned": 1, "registered": 1, "device": 2, "variable": 2, "managed": 3}
+_ADVICE, _ADVICE_ABOUT_A_PLACE = range(1, 7), (3, 5, 6)
+_MEMORY_TYPES: dict[Kind, int] = {
+    "pinned": 1,
+    "registered": 1,
+    "device": 2,
+    "variable": 2,
+    "managed": 3,
+    "managed variable": 3,
+}
 
 
 @entry("cudaMalloc", ctypes.c_size_t)
@@ -91,16 +100,15 @@ def sizes(session: Session) -> tuple[int, int]:
 @entry("cudaMemPrefetchAsync")
 def prefetch(session: Session, address: Address, size: Size, device: Int, stream: Address) -> None:
     _require_managed(session, address, size)
-    session.platform.hint(
-        "cuMemPrefetchAsync", address, size, _place(session, device), session.stream(stream)
-    )
+    place = _place(session, device)
+    session.platform.hint("cuMemPrefetchAsync", address, size, place, session.stream(stream))
 
 
 @entry("cudaMemAdvise")
 def advise(session: Session, address: Address, size: Size, advice: Int, device: Int) -> None:
     _require_managed(session, address, size)
-    require(1 <= advice <= 6)
-    place = _place(session, device) if advice in (3, 5, 6) else _HOST
+    require(advice in _ADVICE)
+    place = _place(session, device) if advice in _ADVICE_ABOUT_A_PLACE else _HOST
     session.platform.hint("cuMemAdvise", address, size, advice, place)
 
 
@@ -120,6 +128,8 @@ def symbol(session: Session, stand_in: Address) -> tuple[int, int]:
 def _allocate(session: Session, size: int, memory: Memory) -> int:
     if not size:
         return 0
+    # A negative size arrives as a huge one, which a tool's margin would take beyond 64 bits.
+    require(size <= sys.maxsize, Status.MEMORY_ALLOCATION)
     try:
         address = session.device.allocate(size, memory)
     except DeviceError:
@@ -137,7 +147,7 @@ def _free(session: Session, address: int, stream: int | None, *kinds: Kind) -> N
 
 def _require_managed(session: Session, address: int, size: int) -> None:
     known = session.ranges.find(address)
-    require(known and known.kind in ("managed", "variable") and known.holds(address, size))
+    require(known and known.kind in ("managed", "managed variable") and known.holds(address, size))
 
 
 def _place(session: Session, device: int) -> int:

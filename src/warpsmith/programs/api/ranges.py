@@ -4,7 +4,8 @@ import bisect
 import threading
 from typing import Literal, NamedTuple
 
-Kind = Literal["device", "pinned", "managed", "registered", "variable"]
+Kind = Literal["device", "pinned", "managed", "registered", "variable", "managed variable"]
+ALLOCATIONS: tuple[Kind, ...] = ("device", "pinned", "managed")
 
 
 class Range(NamedTuple):

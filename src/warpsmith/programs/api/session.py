@@ -9,7 +9,7 @@ from warpsmith.base.errors import CompileError, Error, KernelError, LaunchError
 from warpsmith.driver.program import Program
 from warpsmith.ir.signature import VariableSignature
 from warpsmith.programs.api.platform import Platform
-from warpsmith.programs.api.ranges import Range, Ranges
+from warpsmith.programs.api.ranges import ALLOCATIONS, Kind, Range, Ranges
 from warpsmith.programs.api.status import Status, StatusError
 from warpsmith.programs.api.texels import Array
 from warpsmith.runtime.launch import Loaded
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from warpsmith.programs.api.kernels import Function
 
 _Item = TypeVar("_Item")
-_BUILT_IN_STREAMS = (0, 1, 2)
+BUILT_IN_STREAMS = (0, 1, 2)
+"""The default stream, cudaStreamLegacy and cudaStreamPerThread."""
 
 
 class Handles(dict[int, _Item]):
@@ -52,7 +53,7 @@ class Session:
         """The device's variables, by the addresses of their stand-ins on the host."""
         self.streams: Handles[tuple[int, int]] = Handles()
         """The flags and the priority of each."""
-        self.streams.update(dict.fromkeys(_BUILT_IN_STREAMS, (0, 0)))
+        self.streams.update(dict.fromkeys(BUILT_IN_STREAMS, (0, 0)))
         self.events: Handles[int] = Handles()
         """The flags of each."""
         self.arrays: Handles[Array] = Handles()
@@ -72,8 +73,16 @@ class Session:
     def place_of(self, variable: VariableSignature) -> int:
         address = self.loaded.on(self.device).address_of(variable.symbol)
         if not self.ranges.find(address):
-            self.ranges.add(Range(address, variable.type.size, "variable"))
+            kind: Kind = "managed variable" if variable.is_managed else "variable"
+            self.ranges.add(Range(address, variable.type.size, kind))
         return address
+
+    def device_range(self, address: int) -> Range | None:
+        """The range of an address that should be the device's. A kernel can hand out that of any variable."""
+        if not self.ranges.find(address):
+            for variable in self.variables.values():
+                self.place_of(variable)
+        return self.ranges.find(address)
 
     def synchronize(self, stream: int | None = None) -> None:
         try:
@@ -107,17 +116,19 @@ class Session:
             self.platform.destroy_array(self.arrays.popitem()[1])
         while self.events:
             self.platform.destroy_event(self.events.popitem()[0])
-        for handle in self.streams.keys() - _BUILT_IN_STREAMS:
+        for handle in self.streams.keys() - BUILT_IN_STREAMS:
             del self.streams[handle]
             self.platform.destroy_stream(handle)
         # The host's code holds the addresses of managed variables, so their module stays.
         keeps_module = any(each.is_managed for each in self.variables.values())
         for address, _, kind in self.ranges.all():
-            self.ranges.take(address, kind)
             if kind == "registered":
                 self.platform.unregister(address)
-            elif kind != "variable":
+            elif kind in ALLOCATIONS:
                 self.device.free(address)
+            elif keeps_module:
+                continue
+            self.ranges.take(address, kind)
         if not keeps_module:
             vars(self).pop("loaded", None)
 

@@ -3,7 +3,7 @@
 import ctypes
 
 from warpsmith.programs.api.entries import Address, Int, Unsigned, entry
-from warpsmith.programs.api.session import Session
+from warpsmith.programs.api.session import BUILT_IN_STREAMS, Session
 from warpsmith.programs.api.status import Status, require
 
 _UNTIMED, _INTERPROCESS = 2, 4
@@ -22,7 +22,7 @@ def create_stream(session: Session, flags: Unsigned, priority: Int) -> int:
 
 @entry("cudaStreamDestroy")
 def destroy_stream(session: Session, stream: Address) -> None:
-    require(stream > 2, Status.INVALID_HANDLE)
+    require(stream not in BUILT_IN_STREAMS, Status.INVALID_HANDLE)
     session.streams.take(stream)
     session.platform.destroy_stream(stream)
 

@@ -122,7 +122,7 @@ def _memory(session: Session, resource: _Resource) -> Array | Linear:
         return session.arrays[resource.address]
     require(resource.type in (_LINEAR, _PITCHED))
     address, format_ = resource.address, _format(resource.channels)
-    require(session.ranges.find(address) and address % _ALIGNMENT == 0 and resource.width)
+    require(session.device_range(address) and address % _ALIGNMENT == 0 and resource.width)
     if resource.type == _LINEAR:
         return Linear(address, format_, resource.width // format_.size)
     require(resource.height and resource.width * format_.size <= resource.pitch)
