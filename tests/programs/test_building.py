@@ -3,13 +3,14 @@
 import os
 
 import pytest
-from toolbox import assemble, warpsmith
+from toolbox import ROOT, assemble, warpsmith
 
 import warpsmith as ws
 from warpsmith.base import clang
 from warpsmith.base.errors import CompileError, OptionError
 from warpsmith.programs.building import refusals, request
 
+SAXPY = str(ROOT / "examples/saxpy.cu")
 PART = """
 static __device__ int base = BASE;
 static __global__ void get(int *out) { *out = base + scaled(1); }
@@ -55,17 +56,8 @@ def test_several_files_with_flags_and_a_library(tmp_path, device):
     clang.run(["-x", "c", "-fPIC", "-c", "-", "-o", str(code)], stdin=b"int outside(void) { return 77; }")
     clang.link(["-shared", str(code), "-o", str(tmp_path / "inc" / "liboutside.so")])
     files = [name for name in FILES if not name.endswith(".h")]
-    flags = [
-        "-Iinc",
-        "-L",
-        "inc",
-        "-loutside",
-        "-lm",
-        "-lcudart",
-        "-rdc=true",
-        "-Xcompiler",
-        "-DSCALE=100,-funsigned-char",
-    ]
+    flags = ["-Iinc", "-L", "inc", "-loutside", "-lm", "-lcudart", "-rdc=true"]
+    flags += ["-Xcompiler", "-DSCALE=100,-funsigned-char"]
     result = warpsmith("run", *files, *flags, "--device", device, cwd=tmp_path)
     assert (result.stdout, result.stderr) == ("111 121 1 77 1 2\n", "")
 
@@ -85,6 +77,35 @@ def test_a_changed_header_is_noticed(tmp_path):
     for status in (3, 4):
         write(tmp_path, {"status.h": f"#define STATUS {status}"})
         assert warpsmith("run", "main.c", "--device", "cpu", cwd=tmp_path).returncode == status
+
+
+def test_a_changed_file_behind_xlinker_is_noticed(tmp_path):
+    write(tmp_path, {"main.c": "int status(void);\nint main(void) { return status(); }"})
+    for status in (3, 4):
+        text = b"int status(void) { return %d; }" % status
+        clang.run(["-x", "c", "-fPIC", "-c", "-", "-o", str(tmp_path / "status.o")], stdin=text)
+        result = warpsmith("run", "main.c", "-Xlinker", "status.o", "--device", "cpu", cwd=tmp_path)
+        assert result.returncode == status
+
+
+def test_a_relative_path_behind_xcompiler_follows_the_working_folder(tmp_path):
+    write(tmp_path, {"main.c": '#include "status.h"\nint main(void) { return STATUS; }'})
+    for status in (3, 4):
+        write(tmp_path, {f"{status}/status.h": f"#define STATUS {status}"})
+        words = ["../main.c", "-Xcompiler", "-iquote,.", "--device", "cpu"]
+        assert warpsmith("run", *words, cwd=tmp_path / str(status)).returncode == status
+
+
+@pytest.mark.parametrize("flags", ["-DSTATUS=5", "-D STATUS=5", "-D,STATUS=5", "-include status.h"])
+def test_kernels_see_the_host_compilers_macros(tmp_path, flags):
+    text = """#ifndef STATUS
+#define STATUS 1
+#endif
+__managed__ int status;
+__global__ void set() { status = STATUS; }
+int main() { set<<<1, 1>>>(); cudaDeviceSynchronize(); return 10 * status + STATUS; }"""
+    write(tmp_path, {"main.cu": text, "status.h": "#define STATUS 5"})
+    assert warpsmith("run", "main.cu", "-Xcompiler", flags, "--device", "cpu", cwd=tmp_path).returncode == 55
 
 
 def test_c_headers_need_no_cxx_library_of_the_machines(tmp_path):
@@ -141,6 +162,12 @@ def test_what_is_lacking_is_named(complaint, name):
     assert f"uses {name}, which" in str(refusals.explained(CompileError(complaint)))
 
 
+@pytest.mark.parametrize("name", ["texture", "cuTimer", "cuCadd"])
+def test_a_programs_own_mistake_is_not_put_down_to_a_lack(name):
+    error = CompileError(f"use of undeclared identifier '{name}'")
+    assert refusals.explained(error) is error
+
+
 @pytest.mark.parametrize(
     ("words", "error", "message"),
     [
@@ -148,7 +175,9 @@ def test_what_is_lacking_is_named(complaint, name):
         (["input.txt"], OptionError, "follow '--'"),
         (["absent.cu"], CompileError, "cannot read"),
         (["-Xcompiler"], OptionError, "needs a value"),
-        ([os.path.join(os.path.dirname(__file__), "sources", "api.cu"), "-lcufft"], CompileError, "cuFFT"),
+        ([SAXPY, "-Xcompiler", "-D"], OptionError, "needs a value"),
+        ([SAXPY, "-rdc=yes"], OptionError, "true, false"),
+        ([SAXPY, "-lcufft"], CompileError, "cuFFT"),
     ],
 )
 def test_bad_command_lines(words, error, message):
@@ -164,7 +193,7 @@ def test_a_file_of_host_code_alone_builds_with_a_warning(tmp_path):
 
 
 def test_a_file_with_host_code_offers_its_kernels():
-    module = ws.compile(os.path.join(os.path.dirname(__file__), "sources", "textures.cu"))
+    module = ws.compile(ROOT / "tests/programs/sources/textures.cu")
     assert assemble(module.ptx) is None
     assert any(name.startswith("read_all<") for name in module.kernels)
-    assert "saxpy" in ws.compile(os.path.join(os.path.dirname(__file__), "../../examples/saxpy.cu"))
+    assert "saxpy" in ws.compile(SAXPY)

@@ -25,6 +25,7 @@ _FORGIVING = (
     "-fno-strict-return",
     "-ffp-contract=off",
 )
+_TO_STDOUT = ("-c", "-o", "-")
 _OLD_C = ("implicit-function-declaration", "implicit-int", "int-conversion", "incompatible-pointer-types")
 
 
@@ -44,33 +45,33 @@ class Shadows(NamedTuple):
 
 def compile_host(path: str, request: Request, shadows: Shadows | None = None) -> Object:
     """The object for a file, from the cache if possible."""
-    language = HOST_LANGUAGES[os.path.splitext(path)[1]]
-    source, options = Source(path, language, Path(path).read_bytes() + b"\n;"), request.options
+    language, options = HOST_LANGUAGES[os.path.splitext(path)[1]], request.options
+    # A host file may be empty, and a Source may not. Clang reads the file itself.
+    source = Source(path, language, Path(path).read_bytes() + b"\n;")
     position = request.device_files.index(path) if language == "cuda" else 0
-    settings = (
-        options,
-        request.compiler_flags,
-        position,
-        shadows,
-        "-include" in options.preprocessor and os.getcwd(),
-    )
+    settings = (options, request.compiler_flags, position, shadows, _folder_that_matters(request))
     key = cache.key(pipeline.toolchain(), cache.stamp(__file__), *settings, path, source.data)
     if (entry := cache.load(key)) and includes.are_unchanged(entry[0]):
         return Object(*entry[1])
     started = time.time_ns()
     result, read = _compile(source, request, position, shadows)
-    if (
-        state := includes.snapshot([source], [Unit(path, language, "", "", read)], options, started)
-    ) is not None:
+    state = includes.snapshot([source], [Unit(path, language, "", "", read)], options, started)
+    if state is not None:
         cache.store(key, (state, tuple(result)))
     return result
+
+
+def _folder_that_matters(request: Request) -> str:
+    """The working folder, if a flag such as -include or -iquote may name a path relative to it."""
+    words = (*request.options.preprocessor, *request.compiler_flags)
+    return os.getcwd() if any(word.startswith(("-i", "--", "@")) for word in words) else ""
 
 
 def _compile(
     source: Source, request: Request, position: int, shadows: Shadows | None
 ) -> tuple[Object, tuple[str, ...]]:
     options = request.options
-    arguments = [*_language_flags(source.language, request), *invoke.user_flags(options), "-c", "-o", "-"]
+    arguments = [*_language_flags(source.language, request), *invoke.user_flags(options), *_TO_STDOUT]
     if shadows:
         arguments += ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,45 +90,25 @@ def _compile(
                     raise
     code = output.data
     if shadows:
-        command = [
-            "-x",
-            "ir",
-            "--target=x86_64-linux-gnu",
-            *request.compiler_flags,
-            "-w",
-            "-c",
-            "-o",
-            "-",
-            "-",
-        ]
+        command = ["-x", "ir", "--target=x86_64-linux-gnu", *request.compiler_flags, "-w", *_TO_STDOUT, "-"]
         code = clang.run(command, stdin=_relinked(code, shadows), time_limit=options.time_limit).data
     return Object(code, output.warnings), read
 
 
 def _language_flags(language: str, request: Request) -> Sequence[str]:
-    options = request.options
+    options, own = request.options, request.compiler_flags
     # Clang has its own opinion of g++'s warnings and switches.
     common = [*_FORGIVING, "-Qunused-arguments", "-Wno-unknown-warning-option", "-x", language]
     if language == "c":
         tolerated = [f"-Wno-error={warning}" for warning in _OLD_C]
-        return [
-            *common,
-            *tolerated,
-            "-isystem",
-            str(flags.CUDA_HEADERS),
-            *flags.libc(),
-            *flags.installed_headers(),
-            *request.compiler_flags,
-        ]
+        headers = ["-isystem", str(flags.CUDA_HEADERS), *flags.libc(), *flags.installed_headers()]
+        return [*common, *tolerated, *headers, *own]
     common += [*flags.cuda_device(options.arch, options.cxx_headers), f"-std={options.standard}"]
     if language == "c++":
-        return [*common, *request.compiler_flags]
+        return [*common, *own]
     # Only a switch that changes what the prelude means needs a precompiled prelude of its own.
-    common += [
-        "--cuda-host-only",
-        *(flag for flag in request.compiler_flags if not flag.startswith(("-O", "-W"))),
-    ]
-    return [*common, *invoke.precompiled(flags.CUDA_PRELUDE, common), *request.compiler_flags]
+    common += ["--cuda-host-only", *(flag for flag in own if not flag.startswith(("-O", "-W")))]
+    return [*common, *invoke.precompiled(flags.CUDA_PRELUDE, common), *own]
 
 
 def _relinked(ir: bytes, shadows: Shadows) -> bytes:

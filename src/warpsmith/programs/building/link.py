@@ -2,8 +2,9 @@
 
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from warpsmith.base import cache, clang
@@ -17,17 +18,8 @@ _C_RUNTIME = (
     *("libgcc_s.so.1", "libatomic.so.1", "libc_nonshared.a"),
 )
 _ALWAYS_LINKED = (
-    "c",
-    "m",
-    "pthread",
-    "dl",
-    "rt",
-    "stdc++",
-    "gomp",
-    "cuda",
-    "cudart",
-    "cudart_static",
-    "cudadevrt",
+    *("c", "m", "pthread", "dl", "rt", "stdc++", "gomp"),
+    *("cuda", "cudart", "cudart_static", "cudadevrt"),
 )
 _WRAPPED = ("exit", "_exit", "_Exit", "quick_exit", "malloc", "aligned_alloc", "posix_memalign")
 """api/native/process.c has these."""
@@ -64,6 +56,12 @@ def variables_library(addresses: Mapping[str, int], path: Path) -> None:
         clang.link(["-shared", "-m", "elf_x86_64", "-soname", _VARIABLES_NAME, script.name, "-o", str(path)])
 
 
+def placeholders(symbols: Iterable[str]) -> Path:
+    """What the link sees of `variables_library`, whose addresses are not known until the program is loaded."""
+    addresses = dict.fromkeys(symbols, 0)
+    return cache.file(cache.key(addresses), ".so", lambda draft: variables_library(addresses, draft))
+
+
 def _named_libraries(request: Request) -> list[str]:
     folders = [*request.library_folders, *system.library_folders()]
     found = []
@@ -96,6 +94,11 @@ def _linked(request: Request, objects: Sequence[bytes], inputs: list[str]) -> Pa
             except CompileError as error:
                 raise _in_users_terms(str(error), names) from None
 
+    if request.linker_flags:
+        # They can name files that only the linker finds, so nothing but the result tells what has changed.
+        with tempfile.TemporaryDirectory() as scratch:
+            write(fresh := Path(scratch, "program.so"))
+            return cache.file(cache.key(fresh.read_bytes()), ".so", lambda to: shutil.copy(fresh, to))
     # The cache touches its own files whenever they are used, and their names say all.
     stamps = [path if path.startswith(str(cache.folder())) else cache.stamp(path) for path in inputs]
     return cache.file(cache.key("program", arguments, stamps, *objects), ".so", write)

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpsmith.base import cache
 from warpsmith.base.errors import CompileError
 from warpsmith.driver import pipeline
 from warpsmith.driver.program import Program
@@ -45,10 +44,10 @@ def _build(request: Request, runtime: Callable[[], Path], notify: Callable[[str]
             kernels = pipeline.build(sources, request.options, needs_kernel=False) if sources else None
             variables = kernels.interface.variables if kernels else ()
             managed = {f"__ws_managed_{each.symbol}": each for each in variables if each.is_managed}
+            are_shared = len(sources) > 1 and not request.options.allows_namesakes
+            # Only now is it known which files' host code needs other shadows, and those start again.
             for position, file in enumerate(request.device_files):
-                shadows = _shadows(
-                    variables, position, len(sources) > 1 and not request.options.allows_namesakes
-                )
+                shadows = _shadows(variables, position, are_shared)
                 if file in pending and any(shadows):
                     pending[file] = pool.submit(compile_host, file, request, shadows)
             objects = {file: job.result() for file, job in pending.items()}
@@ -59,12 +58,7 @@ def _build(request: Request, runtime: Callable[[], Path], notify: Callable[[str]
     warnings = [each.warnings for file, each in objects.items() if file not in request.device_files]
     for text in filter(None, [kernels.warnings if kernels else "", *warnings]):
         notify(text)
-    libraries = [api.result()]
-    if managed:
-        placeholders = dict.fromkeys(managed, 0)
-        libraries.append(
-            cache.file(cache.key(placeholders), ".so", lambda to: link.variables_library(placeholders, to))
-        )
+    libraries = [api.result(), *([link.placeholders(managed)] if managed else [])]
     library = link.link(request, [each.code for each in objects.values()], libraries, notify)
     return Executable(library, kernels, managed)
 

@@ -20,6 +20,10 @@ _LIBRARIES = {
     "nvml": "NVML",
     "nvtx|nvToolsExt": "NVTX",
 }
+_DRIVER_AREAS = (
+    "Array|Ctx|Device|Driver|Event|Func|Get|Graph|Init|Ipc|Kernel|Launch|Library|Link|Mem|Module|Occupancy|"
+    "Pointer|Stream|Surf|Tensor|Tex"
+)
 # Each pattern matches the start of a function, a type or a header.
 _NAMES = {
     **{f"(?i:{prefix})": name for prefix, name in _LIBRARIES.items()},
@@ -28,8 +32,10 @@ _NAMES = {
     r"cudaIpc": "memory that processes share",
     r"cudaMemPool|cudaMallocFromPool": "memory pools other than the default one",
     r"cuda\w*Mipmapped": "mipmaps",
-    r"cuda(Bind|Unbind)(Texture|Surface)|texture'": "texture references, which CUDA 12 removed",
-    r"cu[A-Z][a-z]|CU[a-z_]": "the driver API",
+    r"cuda(Bind|Unbind)(Texture|Surface)|(?<=template named ')texture'": (
+        "texture references, which CUDA 12 removed"
+    ),
+    rf"cu({_DRIVER_AREAS})|CU[a-z]|CU_": "the driver API",
     r"__kmpc_|GOMP_|omp_": "OpenMP's threads",
 }
 _MISSING = (

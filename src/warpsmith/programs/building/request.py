@@ -15,6 +15,7 @@ from warpsmith.runtime import devices
 HOST_LANGUAGES = {".cu": "cuda", ".c": "c", **dict.fromkeys((".cpp", ".cc", ".cxx"), "c++")}
 _DEVICE_ONLY = (".ll", ".bc")
 _BINARY = re.compile(r".*\.(o|a|so(\.\d+)*)")
+_PREPROCESSOR_FLAGS = ("-D", "-U", "-I", "-isystem", "-include")
 _HOST_FLAGS = {
     **dict.fromkeys(("l", "library"), "l"),
     **dict.fromkeys(("L", "library-path"), "L"),
@@ -50,33 +51,26 @@ class Request:
 def parse(words: Iterable[str]) -> Request:
     host: dict[str, list[str]] = {name: [] for name in _HOST_FLAGS.values()}
     names, shared = flags.separate(_take_host_flags(words, host))
-    compiler = [word for value in host["Xcompiler"] for word in _words(value)]
-    # Under nvcc the host compiler preprocesses both sides.
-    shared += [word for word in compiler if re.match(r"-[DUI].", word)]
-    asks_for_openmp = "-fopenmp" in compiler
-    compiler = [word for word in compiler if not re.match(r"-[DUI].|-fopenmp$", word)]
+    preprocessor, compiler = _split_compiler_flags(_words(host["Xcompiler"]))
+    shared += preprocessor
     levels = [word.replace("=", "") for word in shared if word.startswith("-O=")]
     options = flags.parse(shared, None, devices.default_arch)
-    options = replace(
-        options,
-        allows_namesakes="-rdc=true" not in shared,
-        cxx_headers=system.cxx_headers(),
-    )
+    options = replace(options, allows_namesakes=not _is_relocatable(shared), cxx_headers=system.cxx_headers())
     binaries = [name for name in names if _BINARY.fullmatch(name)]
     sources = [_checked(name) for name in names if name not in binaries]
-    if not any(not name.endswith(_DEVICE_ONLY) for name in sources):
+    if all(name.endswith(_DEVICE_ONLY) for name in sources):
         raise OptionError("name the files of a CUDA program with main(), or a Python script.")
     libraries = [name for value in host["l"] for name in value.split(",")]
     refusals.check_libraries(libraries)
     return Request(
-        tuple(dict.fromkeys(sources)),
-        options,
-        ("-O2", *levels, *compiler, "-fPIC"),
-        tuple(libraries),
-        tuple(os.path.abspath(folder) for value in host["L"] for folder in value.split(",")),
-        tuple(map(os.path.abspath, binaries)),
-        tuple(word for value in host["Xlinker"] for word in _words(value)),
-        asks_for_openmp,
+        files=tuple(dict.fromkeys(sources)),
+        options=options,
+        compiler_flags=("-O2", *levels, *(flag for flag in compiler if flag != "-fopenmp"), "-fPIC"),
+        libraries=tuple(libraries),
+        library_folders=tuple(os.path.abspath(folder) for value in host["L"] for folder in value.split(",")),
+        linker_inputs=tuple(map(os.path.abspath, binaries)),
+        linker_flags=tuple(_words(host["Xlinker"])),
+        asks_for_openmp="-fopenmp" in compiler,
     )
 
 
@@ -95,11 +89,33 @@ def _take_host_flags(words: Iterable[str], host: dict[str, list[str]]) -> Iterat
             yield word
 
 
-def _words(value: str) -> list[str]:
-    try:
-        return [word for part in shlex.split(value) for word in part.split(",") if word]
-    except ValueError as error:
-        raise OptionError(f"cannot read the flags '{value}': {str(error).lower()}.") from None
+def _words(values: Iterable[str]) -> Iterator[str]:
+    """The flags that -Xcompiler or -Xlinker hand on. Spaces and commas divide them."""
+    for value in values:
+        try:
+            yield from (word for part in shlex.split(value) for word in part.split(",") if word)
+        except ValueError as error:
+            raise OptionError(f"cannot read the flags '{value}': {str(error).lower()}.") from None
+
+
+def _split_compiler_flags(words: Iterator[str]) -> tuple[list[str], list[str]]:
+    """The preprocessor's flags, and the others. Under nvcc the host compiler preprocesses both sides."""
+    preprocessor, others = [], []
+    for word in words:
+        if word in _PREPROCESSOR_FLAGS:
+            preprocessor.append(f"{word}={next(words, '')}")
+        elif flag := next(filter(word.startswith, _PREPROCESSOR_FLAGS), None):
+            preprocessor.append(f"{flag}={word.removeprefix(flag)}")
+        else:
+            others.append(word)
+    return preprocessor, others
+
+
+def _is_relocatable(words: Iterable[str]) -> bool:
+    choice = dict(flags.split(words)).get("rdc", "false")
+    if choice not in ("true", "false"):
+        raise OptionError(f"'-rdc' takes one of true, false; not '{choice}'.")
+    return choice == "true"
 
 
 def _checked(name: str) -> str:
