@@ -12,6 +12,7 @@ import warpsmith as ws
 from warpsmith.base import progress
 
 CASES = ROOT / "tests" / "cases"
+KERNEL = "__global__ void k() {}"
 
 
 def test_files_and_flags_in_any_order(tmp_path):
@@ -45,6 +46,43 @@ def test_bad_usage(words):
     result = warpsmith(*words)
     assert result.returncode == 2
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("build k.cu -odir=out", "unknown flag"),
+        ("build k.cu --placement optimized", "needs --instrument"),
+        ("build k.cu -o ./k.cu", "is an input"),
+        ("build k.cu --instrument hooks.cu -o hooks.cu", "is an input"),
+        ("build k.cu --instrument hooks.cu --sites k.cu", "is an input"),
+        ("build k.cu --instrument hooks.cu --sites out -o out", "is another output"),
+        ("check k.cu --json out --sarif out", "is another output"),
+        ("profile k.cu --html .", "is a folder"),
+    ],
+)
+def test_results_go_nowhere_that_was_not_meant(line, complaint, tmp_path):
+    files = {"k.cu": KERNEL, "hooks.cu": "#include <warpsmith/probe.h>"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    result = warpsmith(*line.split(), cwd=tmp_path)
+    assert (complaint in result.stderr, result.returncode) == (True, 2)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+
+
+def test_long_flags_that_start_with_an_o(tmp_path):
+    (tmp_path / "k.cu").write_text(KERNEL)
+    assert warpsmith("build", "k.cu", "-output-file", "k.ptx", "-optimize=3", cwd=tmp_path).returncode == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["k.cu", "k.ptx"]
+
+
+def test_standard_output_by_its_path_keeps_what_a_log_holds(tmp_path):
+    (tmp_path / "k.cu").write_text(KERNEL)
+    (log := tmp_path / "log").write_text("before\n")
+    with log.open("a") as stream:
+        command = [sys.executable, "-m", "warpsmith", "build", tmp_path / "k.cu", "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=stream, check=True)
+    assert re.match(r"(?s)before\n.*\.entry", log.read_text())
 
 
 def test_the_caller_never_loads_llvm_or_the_driver():

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ _COMMANDS = {
     "doctor": "report what is installed, or explain why a PTX file won't load",
     "editor": "set clangd up for .cu, .cuh and .cl files",
 }
+# argparse would read these flags of nvcc's as -o and a file's name, unless they have a second dash.
+_LIKE_OUTPUT = re.compile(r"-(optimize|output-\w+|odir|objtemp|optf|options-file|opt-info)(=|$)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,6 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "--" in words and parser.get_default("program_arguments") is not None:
         parser.set_defaults(program_arguments=words[words.index("--") + 1 :])
         del words[words.index("--") :]
+    words = [f"-{word}" if _LIKE_OUTPUT.match(word) else word for word in words]
     try:
         status: int = command.run(*parser.parse_known_args(words[1:]))
         sys.stdout.flush()

@@ -2,13 +2,12 @@
 
 import argparse
 import json
-import os
 import sys
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from warpsmith.base.errors import OptionError
-from warpsmith.cli.output import write_result
+from warpsmith.cli.output import refuse_clashes, write_result
 from warpsmith.driver import worker
 
 if TYPE_CHECKING:
@@ -34,7 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a template's instance: 'scale<float>'",
     )
     parser.add_argument("--instrument", metavar="HOOKS", help="call the hooks of this CUDA file")
-    parser.add_argument("--placement", choices=("source", "optimized"), default="source", help="of the hooks")
+    parser.add_argument(
+        "--placement", choices=("source", "optimized"), help="of the hooks; source by default"
+    )
     parser.add_argument("--sites", metavar="JSON", help="write what the hooks' site and object numbers mean")
     parser.epilog = (
         "Flags as nvcc spells them: -arch, -gencode, -I, -D, -U, -include, -std, -O, -lineinfo, -ftz, -fmad, "
@@ -55,8 +56,12 @@ def run(arguments: argparse.Namespace, rest: list[str]) -> int:
     options = flags.parse(words, None, devices.default_arch)
     if not files:
         raise OptionError("name at least one file to build.")
-    if arguments.output_file and os.path.realpath(arguments.output_file) in map(os.path.realpath, files):
-        raise OptionError(f"{arguments.output_file} is an input, and would be overwritten.")
+    is_instrumented = arguments.instrument is not None
+    if not is_instrumented and (arguments.sites or arguments.placement):
+        flag = "--sites" if arguments.sites else "--placement"
+        raise OptionError(f"{flag} is about the places of hooks, so it needs --instrument.")
+    hook_files = [arguments.instrument] if is_instrumented else []
+    refuse_clashes([arguments.output_file, arguments.sites], [*files, *hook_files])
     options = replace(options, kernels=tuple(arguments.kernel), instantiate=tuple(arguments.instantiate))
     sources = [source.from_file(file) for file in files]
     # A CUDA project has files of host code alone, and its build script passes each of them.
@@ -66,10 +71,8 @@ def run(arguments: argparse.Namespace, rest: list[str]) -> int:
         print(f"warpsmith: warning: {files[0]} has no kernel to launch.", file=sys.stderr)
     if program.warnings:
         print(program.warnings, file=sys.stderr)
-    if arguments.instrument:
+    if is_instrumented:
         program = _instrumented(program, arguments, words)
-    elif arguments.sites:
-        raise OptionError("--sites describes the places of hooks, so it needs --instrument.")
     write_result(program.ptx if arguments.emit == "ptx" else program.ir, arguments.output_file)
     return 0
 
@@ -78,7 +81,8 @@ def _instrumented(program: "Program", arguments: argparse.Namespace, flags: list
     from warpsmith.driver.probes import Hooks
     from warpsmith.passes.probes.plan import Plan
 
-    hooks = Hooks(arguments.instrument, [flag for flag in flags if flag[1] in "DUI"], arguments.placement, ())
+    preprocessor = [flag for flag in flags if flag.startswith(("-D=", "-U=", "-I=", "-isystem="))]
+    hooks = Hooks(arguments.instrument, preprocessor, arguments.placement or "source", ())
     plan = Plan(tuple(kernel.symbol for kernel in program.interface.kernels))
     variant, sites, objects = hooks.instrument(program, plan, borrows=False)
     if arguments.sites:

@@ -1,17 +1,15 @@
 """`warpsmith check`."""
 
 import argparse
-import sys
+from typing import NoReturn
 
 import warpsmith
-from warpsmith.base.errors import Error
-from warpsmith.cli import run as running
-from warpsmith.cli.output import destination, write_result
+from warpsmith.cli import run as run_command
 from warpsmith.tools.check.findings import KINDS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    running.configure(parser)
+    run_command.configure(parser)
     parser.add_argument(
         "--only", action="append", metavar="KINDS", help=f"some of: memory, {', '.join(KINDS)}; with commas"
     )
@@ -21,19 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"{parser.epilog} With any finding it is 1."
 
 
-def run(arguments: argparse.Namespace, rest: list[str]) -> int:
-    json_path, sarif_path = (destination(path, rest) for path in (arguments.json, arguments.sarif))
+def run(arguments: argparse.Namespace, rest: list[str]) -> NoReturn:
     report = warpsmith.check(only=arguments.only, allow_same_value=arguments.allow_same_value)
-
-    def conclude(status: int) -> int:
-        print(report.text(), file=sys.stderr, flush=True)
-        try:
-            for path, view in ((json_path, report.to_json), (sarif_path, report.to_sarif)):
-                if path:
-                    write_result(view(), path)
-        except Error as error:
-            print(f"warpsmith: {error}", file=sys.stderr)
-            return 1
-        return 1 if report.findings else status
-
-    running.start(arguments, rest, report, conclude)
+    views = [(arguments.json, report.to_json), (arguments.sarif, report.to_sarif)]
+    run_command.run_with_tool(arguments, rest, report, views, has_failed=lambda: bool(report.findings))

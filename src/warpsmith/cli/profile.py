@@ -1,11 +1,10 @@
 """`warpsmith profile`."""
 
 import argparse
-import sys
+from typing import NoReturn
 
-from warpsmith.base.errors import Error
+import warpsmith
 from warpsmith.cli import run as run_command
-from warpsmith.cli.output import destination, write_result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,21 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-timing", action="store_true", help="do not also run each launch without probes")
 
 
-def run(arguments: argparse.Namespace, rest: list[str]) -> int:
-    from warpsmith.tools.profile.profiler import profile
-
-    json_path, html_path = (destination(path, rest) for path in (arguments.json, arguments.html))
-    report = profile(kernels=arguments.kernel, timing=not arguments.no_timing)
-
-    def conclude(status: int) -> int:
-        try:
-            print(report, file=sys.stderr)
-            for path, view in ((json_path, report.to_json), (html_path, report.to_html)):
-                if path:
-                    write_result(view(), path)
-        except Error as error:
-            print(f"warpsmith: {error}", file=sys.stderr)
-            return status or 1
-        return status
-
-    run_command.start(arguments, rest, report, conclude)
+def run(arguments: argparse.Namespace, rest: list[str]) -> NoReturn:
+    report = warpsmith.profile(kernels=arguments.kernel, timing=not arguments.no_timing)
+    views = [(arguments.json, report.to_json), (arguments.html, report.to_html)]
+    run_command.run_with_tool(arguments, rest, report, views)

@@ -1,10 +1,14 @@
-"""`warpsmith run`."""
+"""`warpsmith run`, on which `check` and `profile` build."""
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import NoReturn
+
+from warpsmith import programs
+from warpsmith.base.errors import Error
+from warpsmith.cli.output import destination, refuse_clashes, write_result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,20 +22,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace, rest: list[str]) -> int:
-    start(arguments, rest)
+def run(arguments: argparse.Namespace, rest: list[str]) -> NoReturn:
+    programs.run(rest, arguments.program_arguments, arguments.device, _notify)
 
 
-def start(
+def run_with_tool(
     arguments: argparse.Namespace,
     rest: list[str],
-    around: AbstractContextManager[object] | None = None,
-    conclude: Callable[[int], int] = int,
+    report: AbstractContextManager[object],
+    views: Sequence[tuple[str | None, Callable[[], str]]],
+    has_failed: Callable[[], bool] = lambda: False,
 ) -> NoReturn:
-    """Becomes the program that a command names. `around` and `conclude` are those of `programs.run`."""
-    from warpsmith import programs
+    """Runs the program inside a tool's report, prints that, and writes each view that has a path."""
+    refuse_clashes([path for path, _ in views], rest)
+    wanted = [(destination(path), view) for path, view in views if path is not None]
 
-    programs.run(rest, arguments.program_arguments, arguments.device, _notify, around, conclude)
+    def conclude(status: int) -> int:
+        if has_failed():
+            status = 1
+        try:
+            print(report, file=sys.stderr, flush=True)
+            for path, view in wanted:
+                write_result(view(), path)
+        except Error as error:
+            _notify(str(error))
+            return status or 1
+        return status
+
+    programs.run(rest, arguments.program_arguments, arguments.device, _notify, report, conclude)
 
 
 def _notify(text: str) -> None:
