@@ -20,7 +20,7 @@ from pathlib import Path
 from harness import Table, in_turns
 
 sys.path.append(str(Path(__file__).parent.parent / "conformance"))
-from program_suites import programs_in
+from program_suites import NVCC, programs_in
 
 # Keeps the GPU busy until the timed launch is queued behind it.
 DELAY = "__global__ void delay() { for (long start = clock64(); clock64() - start < 300000;) {} }"
@@ -35,18 +35,8 @@ class Timer:
 
         self.ptx, self.results, self.lock = ptx, results, lock
         self.delay = ws.compile_source(DELAY)["delay"]
-        self.peer, self.seen, self.memory = None, set(), {}
-        self.device = device = devices.get("cuda")
-        self.allocate, self.free = device.allocate, device.free
-        device.allocate, device.free = self.note, self.forget
-
-    def note(self, size, *kind):
-        self.memory[address := self.allocate(size, *kind)] = size
-        return address
-
-    def forget(self, address):
-        self.memory.pop(address, None)
-        self.free(address)
+        self.peer, self.seen = None, set()
+        self.device = devices.get("cuda")
 
     def __call__(self, launch):
         if launch.kernel.name == "delay":
@@ -55,9 +45,8 @@ class Timer:
         try:
             if launch.kernel.symbol not in self.seen:
                 self.seen.add(launch.kernel.symbol)
-                print(
-                    launch.kernel.name.replace(" ", ""), *self.compare(launch), file=self.results, flush=True
-                )
+                name = launch.kernel.name.replace(" ", "")
+                print(name, *self.compare(launch), file=self.results, flush=True)
             info = launch.run()
             self.device.synchronize()
             return info
@@ -68,18 +57,17 @@ class Timer:
         from warpsmith.runtime.contract import Rows
 
         device, program, ours = self.device, launch.loaded.program, launch.loaded.on(self.device)
-        self.peer = self.peer or device.load(replace(program, ptx=with_our_names(self.ptx, program)), {})
+        ptx, variables = with_our_names(self.ptx, program), program.interface.variables
+        self.peer = self.peer or device.load(replace(program, ptx=ptx), {})
         device.synchronize()
-        originals = [Rows(*each) for each in self.memory.items()]
-        originals += [
-            Rows(ours.address_of(each.symbol), each.type.size) for each in program.interface.variables
-        ]
-        backups = [each._replace(address=self.allocate(each.width)) for each in originals]
+        originals = [Rows(ours.address_of(each.symbol), each.type.size) for each in variables]
+        originals += [Rows(address, size) for address, size in device.allocations.items()]
+        backups = [each._replace(address=device.allocate(each.width)) for each in originals]
         for backup, original in zip(backups, originals, strict=True):
             device.copy(backup, original)
         restores = list(zip(originals, backups, strict=True))
-        for variable, backup in zip(program.interface.variables, backups[len(self.memory) :], strict=True):
-            if re.search(rf"\b{variable.symbol}\b", with_our_names(self.ptx, program)):
+        for variable, backup in zip(variables, backups, strict=False):
+            if re.search(rf"\b{variable.symbol}\b", ptx):
                 restores.append((backup._replace(address=self.peer.address_of(variable.symbol)), backup))
 
         def restore():
@@ -95,7 +83,7 @@ class Timer:
         restore()
         device.synchronize()
         for backup in backups:
-            self.free(backup.address)
+            device.free(backup.address)
         return times
 
     def seconds(self, start_kernel):
@@ -132,32 +120,21 @@ def measure_program(program, scratch, seconds):
     """Each kernel's name, with our time and nvcc's."""
     ptx, results = (Path(scratch, program.name + suffix) for suffix in (".ptx", ".times"))
     kernels = [file for file in program.files if file.suffix == ".cu"]
-    renamed = "-DcudaThreadSynchronize=cudaDeviceSynchronize"
-    peer = ["nvcc", "-arch=native", "-ptx", "-w", renamed, *kernels, *program.flags, "-o", ptx]
+    peer = [*NVCC, "-ptx", *kernels, *program.flags, "-o", ptx]
     if len(kernels) != 1 or subprocess.run(peer, capture_output=True).returncode:
         return []
     results.touch()
+    child = [sys.executable, Path(__file__).resolve(), "--child", ptx, results, f"{scratch}/lock"]
     # The kernels come first in these programs, and their slow checks on the host need not end.
     with suppress(subprocess.TimeoutExpired):
-        command = [
-            sys.executable,
-            Path(__file__).resolve(),
-            "--child",
-            ptx,
-            results,
-            f"{scratch}/lock",
-            *program.words,
-        ]
-        ended = subprocess.run(command, cwd=program.folder, capture_output=True, timeout=seconds)
+        ended = subprocess.run(
+            [*child, *program.words], cwd=program.folder, capture_output=True, timeout=seconds
+        )
         if ended.returncode:
-            print(
-                f"{program.name}: {(ended.stdout + ended.stderr).decode(errors='replace')[-400:]}",
-                file=sys.stderr,
-            )
-    return [
-        (name, float(ours), float(theirs))
-        for name, ours, theirs in map(str.split, results.read_text().splitlines())
-    ]
+            output = (ended.stdout + ended.stderr).decode(errors="replace")
+            print(f"{program.name}: {output[-400:]}", file=sys.stderr)
+    rows = map(str.split, results.read_text().splitlines())
+    return [(name, float(ours), float(theirs)) for name, ours, theirs in rows]
 
 
 def main():
@@ -167,12 +144,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=8)
     parser.add_argument("--seconds", type=int, default=60, help="how long one program may run")
     settings = parser.parse_args()
-    found = [
-        each
-        for folder in settings.folders
-        for each in programs_in(folder)
-        if re.search(settings.only, each.name)
-    ]
+    found = [each for folder in settings.folders for each in programs_in(folder, settings.only)]
     table = Table("The first launch of each kernel", "nvcc")
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(settings.jobs) as pool:
         outcomes = pool.map(lambda program: measure_program(program, scratch, settings.seconds), found)
@@ -184,4 +156,7 @@ def main():
 
 
 if __name__ == "__main__":
-    be_program(*sys.argv[2:]) if sys.argv[1:2] == ["--child"] else main()
+    if sys.argv[1:2] == ["--child"]:
+        be_program(*sys.argv[2:])
+    else:
+        main()

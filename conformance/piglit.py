@@ -118,6 +118,11 @@ def read_sections(path):
     return None if config is None else (config, cases)
 
 
+def test_files():
+    paths = sorted(path for suite in SUITES for path in Path(suite).rglob("*"))
+    return [path for path in paths if path.suffix in (".cl", ".program_test") and read_sections(path)]
+
+
 def build(path, config):
     options = shlex.split(config.get("build_options", ""))
     if int(config.get("clc_version_min", 10)) >= 20:
@@ -207,13 +212,7 @@ def main():
     if not (settings.folder / SUITES[0]).is_dir():
         parser.error(f"{settings.folder} holds no piglit tests. Install them with: apt install piglit")
     os.chdir(settings.folder)  # One test's -I is relative to it.
-    files = sorted(path for suite in SUITES for path in Path(suite).rglob("*"))
-    files = [
-        path
-        for path in files
-        if path.suffix in (".cl", ".program_test") and re.search(settings.only, str(path))
-    ]
-    files = [path for path in files if read_sections(path)]
+    files = [path for path in test_files() if re.search(settings.only, str(path))]
     tally, launch = Counter(), {"device": settings.device, "mode": settings.mode}
     with ProcessPoolExecutor(settings.jobs, multiprocessing.get_context("fork")) as pool:
         for results in pool.map(run_file, files, [launch] * len(files)):
@@ -222,9 +221,10 @@ def main():
                 if result.verdict == "failed":
                     print(f"{result.file}: {result.case}: {result.detail[:300]}", flush=True)
     counted = tally.total() - tally["needs images"]
-    print(
-        f"{len(files)} files, {tally.total()} cases: " + ", ".join(f"{n} {what}" for what, n in tally.items())
-    )
+    if not counted:
+        parser.error(f"no test that we can run matches '{settings.only}'.")
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.items())
+    print(f"{len(files)} files, {tally.total()} cases: {verdicts}")
     share = tally["passed"] / counted
     print(f"{tally['passed']} of the {counted} that need no images pass on {settings.device}: {share:.2%}")
     return int(share < GOAL)

@@ -1,9 +1,12 @@
 """Finds the programs of PolyBench/GPU and of NVIDIA's cuda-samples, in a folder that holds one of them."""
 
 import re
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
+# CUDA 13 has dropped a name that PolyBench uses.
+NVCC = ("nvcc", "-arch=native", "-w", "-DcudaThreadSynchronize=cudaDeviceSynchronize")
 _SOURCE = re.compile(r"[\w./-]+\.(?:cu|cpp|c)\b")
 _SIZE_MACRO = re.compile(r"#\s*define\s+(N[A-Z]?|M|TSTEPS|TMAX)\s+(\d+)")
 
@@ -50,6 +53,10 @@ def samples(root):
     return programs
 
 
-def programs_in(root, size=None):
+def programs_in(root, only="", size=None):
+    """Those whose names hold the pattern `only`."""
     root = Path(root).resolve()
-    return polybench(root, size) or samples(root)
+    programs = polybench(root, size) or samples(root)
+    if not programs:
+        sys.exit(f"{root} holds neither PolyBench/GPU nor cuda-samples.")
+    return [each for each in programs if re.search(only, each.name)]

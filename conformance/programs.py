@@ -14,7 +14,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from program_suites import programs_in
+from program_suites import NVCC, programs_in
 
 # PolyBench's programs always exit with 0, and some of the samples do.
 MISMATCHES = re.compile(r"(?:Beyond Error Threshold of [\d.]+ Percent|Number of misses): [1-9]\d*|\bFAILED\b")
@@ -28,11 +28,7 @@ def command(program, settings, scratch):
         arch = [f"-arch={settings.arch}"] * bool(settings.arch)
         verb = "check" if settings.check else "run"
         return [sys.executable, "-m", "warpsmith", verb, "--device", settings.device, *arch, *program.words]
-    # CUDA 13 has dropped a name that PolyBench uses.
-    renamed = "-DcudaThreadSynchronize=cudaDeviceSynchronize"
-    subprocess.run(
-        ["nvcc", "-arch=native", "-w", renamed, *program.words, "-o", f"{scratch}/peer"], check=True
-    )
+    subprocess.run([*NVCC, *program.words, "-o", f"{scratch}/peer"], check=True)
     return [f"{scratch}/peer"]
 
 
@@ -51,15 +47,19 @@ def judge(program, settings):
             )
         except subprocess.TimeoutExpired:
             return "slow", f"not done after {settings.timeout} s"
+        except subprocess.CalledProcessError:
+            return "failed", "nvcc does not compile it"
     text = result.stdout.decode(errors="replace")
     if settings.logs:
-        Path(settings.logs, f"{program.name}.log").write_text(text)
+        settings.logs.mkdir(parents=True, exist_ok=True)
+        (settings.logs / f"{program.name}.log").write_text(text)
     last = text.strip().rpartition("\n")[2]
     if "warpsmith does not provide" in text:
         return "refused", last
     if findings := FINDINGS.search(text):
         return "found", findings[0]
-    if result.returncode == WAIVED or re.search("(?i)waiv", last):
+    # The samples' status for a waiver is ours for bad usage too.
+    if (result.returncode == WAIVED and not last.startswith("warpsmith:")) or re.search("(?i)waiv", last):
         return "waived", last
     if mismatch := MISMATCHES.search(text):
         return "failed", mismatch[0]
@@ -77,9 +77,10 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="")
     parser.add_argument("--timeout", type=int, default=300)
-    parser.add_argument("--logs", help="a folder for each program's output")
-    parser.add_argument("--nvcc", action="store_true", help="build with nvcc, to compare")
-    parser.add_argument("--check", action="store_true", help="run under the checker")
+    parser.add_argument("--logs", type=Path, help="a folder for each program's output")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--nvcc", action="store_true", help="build with nvcc, to compare")
+    way.add_argument("--check", action="store_true", help="run under the checker")
     settings = parser.parse_args()
 
     def report(program):
@@ -88,9 +89,7 @@ def main():
         print(f"{verdict:<8}{program.name:<32}{time.monotonic() - start:6.1f} s  {remark[:240]}", flush=True)
         return verdict
 
-    programs = [
-        each for each in programs_in(settings.folder, settings.size) if re.search(settings.only, each.name)
-    ]
+    programs = programs_in(settings.folder, settings.only, settings.size)
     with ThreadPoolExecutor(settings.jobs) as pool:
         verdicts = Counter(pool.map(report, programs))
     print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))

@@ -31,13 +31,11 @@ def judge(root, file):
         ptx = f"{scratch}/out.ptx"
         cause = complaint(sys.executable, "-m", "warpsmith", "build", *words, "-o", ptx)
         cause = cause or complaint("ptxas", ARCH, ptx, "-o", "/dev/null")
-        verdict = (
-            "built" if not cause else "left out" if complaint("nvcc", "-ptx", *words, "-o", ptx) else "failed"
-        )
-    print(
-        f"{verdict:<10}{file.relative_to(root / 'Samples')}  {cause.replace(str(root), '')[-200:]}",
-        flush=True,
-    )
+        verdict = "built"
+        if cause:
+            verdict = "left out" if complaint("nvcc", "-ptx", *words, "-o", ptx) else "failed"
+    remark = cause.replace(str(root), "")[-200:]
+    print(f"{verdict:<10}{file.relative_to(root / 'Samples')}  {remark}", flush=True)
     return verdict
 
 
