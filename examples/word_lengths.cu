@@ -32,5 +32,6 @@ int main() {
   }
 
   for (int length = 1; length <= LONGEST; length++)
-    if (counts[length]) std::cout << std::setw(2) << length << (length == LONGEST ? "+" : " ") << ' ' << counts[length] << '\n';
+    if (counts[length])
+      std::cout << std::setw(2) << length << (length == LONGEST ? "+" : " ") << ' ' << counts[length] << '\n';
 }

@@ -12,6 +12,11 @@ def examples(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_a_pages_examples_run_one_after_the_other(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
@@ -23,3 +28,9 @@ def test_a_pages_examples_run_one_after_the_other(page, tmp_path):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+\.\w+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings(page):
+    links = re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text())
+    assert [(file, name) for file, name in links if name not in anchors(page.parent / (file or page))] == []

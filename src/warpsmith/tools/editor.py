@@ -53,9 +53,8 @@ def _settings(options: Options) -> str:
     for_cuda[for_cuda.index(str(flags.CUDA_HEADERS)) - 1] = "-I"
     for_cuda += ["-include", str(flags.CUDA_PRELUDE), "-Wno-pragma-once-outside-header"]
     if options.standard == Options.standard:
-        for_cuda.remove(
-            f"-std={options.standard}"
-        )  # It is Clang's default too, and a project's own may stand.
+        # It is Clang's default too, and a project's own may stand.
+        for_cuda.remove(f"-std={options.standard}")
     for_opencl = [*opencl.language_flags(options), "-include", str(opencl.PRELUDE), *user]
     documents = [_document(r".*\.cuh?", for_cuda), _document(r".*\.cl", for_opencl)]
     # YAML's three dots keep whatever is appended to the file out of our last document.
