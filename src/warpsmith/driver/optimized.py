@@ -1,9 +1,11 @@
 """A program's IR as a GPU will run it, for the tools that look at that. It runs in the worker."""
 
+from collections.abc import Iterable
+
 from warpsmith.backends.ptx import long_copies, merging, splitting, tuning, wide_copies
 from warpsmith.driver.program import Program
 from warpsmith.ir import debuginfo, llvm, parser
-from warpsmith.ir.model import Module
+from warpsmith.ir.model import Function, Module
 from warpsmith.ir.ptx.targets import ARCHS
 from warpsmith.ir.signature import KernelSignature
 from warpsmith.passes import lost_lines, numerics
@@ -29,19 +31,24 @@ def effects(program: Program, kernel: KernelSignature) -> Effects:
     return effects_of(_optimize(module, program, inlines_all=True), program.interface, kernel)
 
 
+def inline_where_possible(module: Module, functions: Iterable[Function]) -> None:
+    """Marks those for inlining that are neither kernels nor recursive."""
+    for function in functions:
+        if not function.is_kernel and function.name not in module.reachable(function.references()):
+            function.force_inline()
+
+
+def _is_a_headers(function: Function) -> bool:
+    place = debuginfo.users_location(function)
+    return place is not None and not place.is_users
+
+
 def _optimize(module: Module, program: Program, *, inlines_all: bool) -> Module:
     lower_inline_ptx(module, required=False)
     for function in module.definitions:
         numerics.resolve_reflection(function, program.options.numerics, ARCHS[program.options.arch].number)
-        # A header's code is known by the user's line that calls it only once it is inlined there.
-        place = debuginfo.users_location(function)
-        is_wanted = inlines_all or (place and not place.is_users)
-        if (
-            is_wanted
-            and not function.is_kernel
-            and function.name not in module.reachable(function.references())
-        ):
-            function.force_inline()
+    # A header's code is known by the user's line that calls it only once it is inlined there.
+    inline_where_possible(module, [each for each in module.definitions if inlines_all or _is_a_headers(each)])
     with llvm.Native(str(module)) as native:
         native.internalize(program.interface.symbols)
         native.optimize(llvm.gpu(program.options.arch, 90), tuning.UNROLLING)

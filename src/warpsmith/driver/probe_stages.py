@@ -11,7 +11,7 @@ from warpsmith.ir.types import Space
 from warpsmith.passes import footprint
 from warpsmith.passes.inline_ptx import lower_inline_ptx
 from warpsmith.passes.probes import features, objects, per_thread, source_form
-from warpsmith.passes.probes.place import Placer
+from warpsmith.passes.probes.place import place_probes
 from warpsmith.passes.probes.plan import (
     ARGUMENT_EXTENTS,
     CALL_PREFIX,
@@ -64,17 +64,16 @@ def instrument(
     module.source_name = program.name
 
     library = parser.parse(hooks.ir)
-    placer = Placer(module, interface, [name for name in HOOKS if CALL_PREFIX + name in library], plan)
-    placer.run()
+    places = place_probes(module, interface, [name for name in HOOKS if CALL_PREFIX + name in library], plan)
     for kernel in module.kernels:
         if plan.max_threads and not kernel.attribute("nvvm.maxntid") and not kernel.attribute("nvvm.reqntid"):
             kernel.set_attribute("nvvm.maxntid", str(plan.max_threads))
         if plan.max_registers:
             kernel.set_attribute("nvvm.maxnreg", str(plan.max_registers))
-    features.answer(library, features.of_kernel(module, placer.sites))
+    features.answer(library, features.of_kernel(module, places.sites))
     library.keep_only([*(name for name in module.functions if name in library), *library.variables])
     if objects.SHARED_LOOKUP in library:
-        objects.define_shared_lookup(module, interface, placer.objects, plan.first_object)
+        objects.define_shared_lookup(module, interface, places.objects, plan.first_object)
     module = _link_hooks(module, library)
     per_thread.provide_per_thread(module)
 
@@ -94,7 +93,7 @@ def instrument(
     variant = stages.variant(
         program, module, Interface(kernels, tuple(variables)), borrowed, for_gpu=plan.for_gpu
     )
-    return variant, placer.sites, placer.objects
+    return variant, places.sites, places.objects
 
 
 def _as_written(module: Module) -> Module:
@@ -104,7 +103,7 @@ def _as_written(module: Module) -> Module:
     source_form.align_arrays(module)
     for function in module.definitions:
         source_form.trust_casts(function)
-    _inline_everything(module)
+    optimized.inline_where_possible(module, module.definitions)
     module = parser.parse(llvm.transform(str(module), "always_inliner"))
     for function in module.definitions:
         source_form.keep_in_memory(function)
@@ -113,12 +112,6 @@ def _as_written(module: Module) -> Module:
         source_form.drop_marks(function)
         source_form.relax_first_guesses(function)
     return module
-
-
-def _inline_everything(module: Module) -> None:
-    for function in module.definitions:
-        if not function.is_kernel and function.name not in module.reachable(function.references()):
-            function.force_inline()
 
 
 def _link_hooks(module: Module, library: Module) -> Module:

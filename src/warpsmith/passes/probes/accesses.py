@@ -8,75 +8,94 @@ from warpsmith.ir.instructions import ACCESSES, COPIES, COPIES_AND_FILLS, Instru
 from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.types import I1, I64, ArrayType, IntType, PointerType, StructType
 from warpsmith.ir.values import Value
+from warpsmith.passes.probes.plan import Operation, Ordering, Scope
 
-LOAD, STORE, EXCHANGE, COMPARE_EXCHANGE, UPDATE = range(5)
-_ORDERINGS = {"unordered": 2, "monotonic": 2, "acquire": 3, "release": 4, "acq_rel": 5, "seq_cst": 6}
-_SCOPES = {"singlethread": 0, "block": 0, "cluster": 1, "device": 1}
+LOAD, STORE = Operation.LOAD, Operation.STORE
+_OPERATIONS = {"load": LOAD, "store": STORE, "cmpxchg": Operation.COMPARE_EXCHANGE}
+_HOOKS = {LOAD: "ws_on_load", STORE: "ws_on_store"}
+_ORDERINGS = {
+    "unordered": Ordering.RELAXED,
+    "monotonic": Ordering.RELAXED,
+    "acquire": Ordering.ACQUIRE,
+    "release": Ordering.RELEASE,
+    "acq_rel": Ordering.ACQ_REL,
+    "seq_cst": Ordering.SEQ_CST,
+}
+_SCOPES = {"singlethread": Scope.BLOCK, "block": Scope.BLOCK, "cluster": Scope.DEVICE, "device": Scope.DEVICE}
+_VALUE_BYTES = 16
 _ZERO = values.integer(0, I64)
 
 
 class Touch(NamedTuple):
     """One range of memory that an instruction reads or writes."""
 
-    hook: str
-    operation: int
+    operation: Operation
     pointer: Value
     size: Value
     alignment: int
 
+    @property
+    def hook(self) -> str:
+        return _HOOKS.get(self.operation, "ws_on_atomic")
+
 
 def touches(instruction: Instruction) -> list[Touch]:
-    opcode, operands = instruction.opcode, instruction.operands
-    if opcode in ACCESSES:
-        operation = {"load": LOAD, "store": STORE, "cmpxchg": COMPARE_EXCHANGE}.get(opcode, UPDATE)
-        operation = EXCHANGE if instruction.operator == "xchg" else operation
+    """A copy has two: its source, and then its target."""
+    if instruction.opcode in ACCESSES:
+        update = Operation.EXCHANGE if instruction.operator == "xchg" else Operation.UPDATE
+        operation = _OPERATIONS.get(instruction.opcode, update)
         size = values.integer(NVPTX.stored_size(instruction.accessed), I64)
-        hook = f"ws_on_{opcode}" if opcode in ("load", "store") else "ws_on_atomic"
-        return [Touch(hook, operation, instruction.pointer, size, instruction.align or 1)]
-    if not instruction.called.startswith(COPIES_AND_FILLS):
-        return []
-
-    def part(hook: str, operation: int, index: int) -> Touch:
-        stated = [
-            each for each in instruction.argument_attributes.get(index, ()) if each.startswith("align ")
-        ]
-        return Touch(hook, operation, operands[index], operands[2], int(stated[0][6:]) if stated else 1)
-
-    return [part("ws_on_load", LOAD, 1)] * instruction.called.startswith(COPIES) + [
-        part("ws_on_store", STORE, 0)
-    ]
+        return [Touch(operation, instruction.pointer, size, instruction.align or 1)]
+    if instruction.called.startswith(COPIES):
+        return [_side(instruction, LOAD, 1), _side(instruction, STORE, 0)]
+    return [_side(instruction, STORE, 0)] if instruction.called.startswith(COPIES_AND_FILLS) else []
 
 
-def ordering(instruction: Instruction) -> list[Value]:
-    """The ordering and the scope of an access or a fence."""
-    strength = (
-        _ORDERINGS[instruction.orderings[0]] if instruction.orderings else "volatile" in instruction.flags
-    )
+def _side(call: Instruction, operation: Operation, index: int) -> Touch:
+    stated = (each for each in call.argument_attributes.get(index, ()) if each.startswith("align "))
+    alignment = int(next(stated, "1").removeprefix("align "))
+    return Touch(operation, call.operands[index], call.operands[2], alignment)
+
+
+def ordering(instruction: Instruction) -> tuple[Ordering, Scope]:
+    """Those of an access or a fence."""
+    unordered = Ordering.VOLATILE if "volatile" in instruction.flags else Ordering.PLAIN
+    strength = _ORDERINGS[instruction.orderings[0]] if instruction.orderings else unordered
     # A relaxed atomic without a scope is CUDA's, which has the device's.
-    return [
-        values.integer(strength),
-        values.integer(_SCOPES.get(instruction.scope, 1 if strength <= 2 else 2)),
-    ]
+    implied = Scope.DEVICE if strength <= Ordering.RELAXED else Scope.SYSTEM
+    return strength, _SCOPES.get(instruction.scope, implied)
 
 
 def written(builder: Builder, instruction: Instruction, *, may_read: bool) -> list[Value]:
     """The members `has_value` and `value`. With `may_read`, those of a short copy are read from its source."""
-    size = instruction.operands[2].integer if instruction.opcode == "call" else None
-    if instruction.opcode == "cmpxchg":
-        parts = [words(builder, each)[0] for each in instruction.operands[:0:-1]]
-    elif instruction.opcode in ("store", "atomicrmw"):
-        parts = words(builder, instruction.operands[instruction.opcode != "store"])
-    elif size and size <= 16 and instruction.called.startswith("llvm.memset."):
-        byte = builder.resize(instruction.operands[1], IntType(8 * size))
-        parts = words(builder, builder.binary("mul", byte, int("01" * size, 16)))
-    elif size and size <= 16 and may_read:
-        parts = words(builder, builder.load(IntType(8 * size), instruction.operands[1], 1))
-    else:
-        parts = []
-    return [values.integer(0 < len(parts) <= 2, I1), *(*parts, _ZERO, _ZERO)[:2]]
+    parts = _written_words(builder, instruction, may_read)
+    first, second, *_ = *parts, _ZERO, _ZERO
+    return [values.integer(0 < len(parts) <= 2, I1), first, second]
 
 
-def words(builder: Builder, value: Value) -> list[Value]:
+def read(builder: Builder, result: Value) -> Value:
+    """The first word of what a load or an atomic has read."""
+    value = builder.extract(result, 0) if isinstance(result.type, StructType) else result
+    return next(iter(_words(builder, value)), _ZERO)
+
+
+def _written_words(builder: Builder, instruction: Instruction, may_read: bool) -> list[Value]:
+    opcode, operands = instruction.opcode, instruction.operands
+    if opcode == "cmpxchg":
+        _, expected, desired = operands
+        return [_words(builder, desired)[0], _words(builder, expected)[0]]
+    if opcode in ("store", "atomicrmw"):
+        return _words(builder, operands[0 if opcode == "store" else 1])
+    size = operands[2].integer if opcode == "call" else None
+    if not size or size > _VALUE_BYTES:
+        return []
+    if instruction.called.startswith(COPIES):
+        return _words(builder, builder.load(IntType(8 * size), operands[1], 1)) if may_read else []
+    byte = builder.resize(operands[1], IntType(8 * size))
+    return _words(builder, builder.binary("mul", byte, int("01" * size, 16)))
+
+
+def _words(builder: Builder, value: Value) -> list[Value]:
     """A scalar's or a vector's bits, 64 at a time. A struct or an array gives none."""
     if isinstance(value.type, StructType | ArrayType):
         return []

@@ -7,10 +7,9 @@ from warpsmith.ir import values
 from warpsmith.ir.builder import Builder
 from warpsmith.ir.model import Module
 from warpsmith.ir.types import Space
-from warpsmith.passes.probes.plan import Site
+from warpsmith.passes.probes.plan import Ordering, Site
 
 _QUESTION = "__ws_kernel_features"
-_ACQUIRE = 3
 
 
 class Feature(enum.IntFlag):
@@ -41,4 +40,4 @@ def answer(module: Module, features: Feature) -> None:
 def _releases(site: Site) -> bool:
     if site.kind == "barrier":
         return not site.outline.operation.endswith((".all", "grid_sync"))
-    return site.kind == "fence" or site.outline.ordering > _ACQUIRE
+    return site.kind == "fence" or site.outline.ordering > Ordering.ACQUIRE

@@ -1,9 +1,8 @@
 """Walks a kernel's instructions and calls the hooks that are defined."""
 
 import fnmatch
-import functools
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
 
 from warpsmith.ir import constants, debuginfo, values
 from warpsmith.ir.builder import Builder, rewrite
@@ -11,69 +10,112 @@ from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function, Module
 from warpsmith.ir.signature import Interface
-from warpsmith.ir.types import I1, I8, I32, I64, VOID, Space, StructType, Type
+from warpsmith.ir.types import I1, I8, I32, I64, VOID, Space, Type
 from warpsmith.ir.values import Value
 from warpsmith.passes.origins import Origins
 from warpsmith.passes.probes import accesses, code
-from warpsmith.passes.probes.objects import Extent, Objects
-from warpsmith.passes.probes.plan import CALL_PREFIX, MemoryObject, Plan, Site
+from warpsmith.passes.probes.objects import Objects
+from warpsmith.passes.probes.plan import CALL_PREFIX, MemoryObject, Operation, Ordering, Plan, Scope, Site
 from warpsmith.passes.probes.survey import Survey
 
 _NVVM = "llvm.nvvm."
-_MEMBARS = {f"{_NVVM}membar.{name}": scope for scope, name in enumerate(("cta", "gl", "sys"))}
-_SEQ_CST = 6
+_MEMBARS = {
+    _NVVM + "membar.cta": Scope.BLOCK,
+    _NVVM + "membar.gl": Scope.DEVICE,
+    _NVVM + "membar.sys": Scope.SYSTEM,
+}
 _HEAP_HOOKS = {"malloc": "ws_after_malloc", "free": "ws_on_free"}
+_BARRIERS = (_NVVM + "barrier.cta.", "__ws_grid_sync")
 # The numbers that probe.h gives to the barriers that are not among a block's sixteen.
 _OTHER_BARRIERS = {"mbarrier.": 16, "barrier.cluster.": 17}
+_TRUE = values.integer(True, I1)
 _SYNC_WARP = _NVVM + "bar.warp.sync"
 _WARP_FUNCTIONS = tuple(
     _NVVM + name for name in ("shfl.sync.", "vote.", "match.", "redux.sync.", "elect.sync")
 )
 
 
-class Placer:
-    """Places probes in a module. `sites` and `objects` then say what the numbers that hooks get stand for."""
+class Places(NamedTuple):
+    """What the numbers that hooks get stand for."""
 
-    def __init__(self, module: Module, interface: Interface, hooks: Collection[str], plan: Plan) -> None:
-        self.sites: list[Site] = []
-        self.objects: list[MemoryObject] = []
-        self._module, self._interface, self._hooks, self._plan = module, interface, hooks, plan
+    sites: list[Site]
+    objects: list[MemoryObject]
 
-    def run(self) -> None:
-        done = set()
-        for kernel in self._interface.kernels:
-            for name in self._module.reachable([kernel.symbol]):
-                function = self._module.functions.get(name)
-                if function and function.is_defined and name not in done:
-                    done.add(name)
-                    self._kernel = kernel.name
-                    self._place(function)
 
-    def _place(self, function: Function) -> None:
-        self._function, self._origins = function, Origins(function)
-        objects = Objects(function, self._interface, self.objects, self._plan.first_object)
-        self._chosen = {each for each in function.instructions() if self._is_chosen(each)}
-        self._extents: dict[Value, Extent] = {
+def place_probes(module: Module, interface: Interface, hooks: Collection[str], plan: Plan) -> Places:
+    """A function that several kernels call counts as the first one's."""
+    places, done = Places([], []), set()
+    for kernel in interface.kernels:
+        for name in module.reachable([kernel.symbol]):
+            function = module.functions.get(name)
+            if function and function.is_defined and name not in done:
+                done.add(name)
+                rewrite(function, _Placer(function, kernel.name, interface, hooks, plan, places).probe)
+    return places
+
+
+class _Placer:
+    """For one function. All that it needs to know of that is worked out before the first probe goes in."""
+
+    def __init__(
+        self,
+        function: Function,
+        kernel: str,
+        interface: Interface,
+        hooks: Collection[str],
+        plan: Plan,
+        places: Places,
+    ) -> None:
+        self._function, self._module, self._kernel = function, function.module, kernel
+        self._hooks, self._plan, self._sites = hooks, plan, places.sites
+        self._origins = Origins(function)
+        self._chosen = set(filter(self._is_chosen, function.instructions()))
+        objects = Objects(function, interface, places.objects, plan.first_object)
+        self._extents = {
             touch.pointer: objects.extent(touch.pointer)
             for each in function.instructions()
-            for touch in accesses.touches(each)
-            if touch.hook in self._hooks or "ws_after_read" in self._hooks
+            for touch in self._hooked_touches(each)
         }
-        self._block_starts = {
+        starts = {
             next(each for each in block.instructions if each.opcode not in ("phi", "alloca")): block
             for block in function.blocks
         }
-        self._first = next(iter(self._block_starts))
-        self._code = {
-            start: code.code_of(function, block)
-            for start, block in self._block_starts.items()
-            if "ws_on_block" in self._hooks
+        self._first = next(iter(starts))
+        self._block_code = {
+            start: code.code_of(function, block) for start, block in starts.items() if "ws_on_block" in hooks
         }
         self._survey = None
-        if self._plan.placement == "source":
+        if plan.placement == "source":
             self._survey = Survey(function, self._origins, lambda root: objects.extent(root).id.integer or 0)
         objects.insert()
-        rewrite(function, self._probe)
+
+    def probe(self, builder: Builder, instruction: Instruction) -> Value | bool | None:
+        opcode, name = instruction.opcode, instruction.called
+        if instruction is self._first and self._function.is_kernel:
+            self._mark(builder, "entry", None)
+        if (opcode == "ret" and self._function.is_kernel) or name == _NVVM + "exit":
+            self._mark(builder, "exit", instruction)
+        if instruction not in self._chosen:
+            return None
+        if instruction in self._block_code:
+            site = self._site("block", instruction, code=self._block_code[instruction])
+            self._call(builder, "ws_on_block", VOID, site)
+        if opcode in ("br", "switch") and len(set(instruction.labels)) > 1 and "ws_on_branch" in self._hooks:
+            self._mark(builder, "branch", instruction, _target(builder, instruction))
+        elif opcode == "fence" or name in _MEMBARS:
+            order = (Ordering.SEQ_CST, _MEMBARS[name]) if name else accesses.ordering(instruction)
+            self._mark(builder, "fence", instruction, *map(values.integer, order))
+        elif name.startswith(_BARRIERS) or _other_barrier(instruction):
+            return self._barrier(builder, instruction)
+        elif name == _SYNC_WARP or (name.startswith(_WARP_FUNCTIONS) and ".sync" in name):
+            return self._warp_function(builder, instruction)
+        elif name in _HEAP_HOOKS and _HEAP_HOOKS[name] in self._hooks and not self._module[name].is_defined:
+            return self._heap_call(builder, instruction)
+        elif touches := [each for each in self._hooked_touches(instruction) if not self._is_register(each)]:
+            return self._access(builder, instruction, touches)
+        elif opcode == "call" and self._survey and self._survey.writes_unseen(instruction):
+            self._site("unseen", instruction)
+        return None
 
     def _is_chosen(self, instruction: Instruction) -> bool:
         if not self._plan.functions:
@@ -92,10 +134,10 @@ class Placer:
         place = place or debuginfo.Location(self._module.source_name, 0, 0, self._function.name)
         if self._survey and instruction:
             facts["outline"] = self._survey.outline(instruction)
-        self.sites.append(
+        self._sites.append(
             Site(kind, self._kernel, place.function, place.file, place.line, place.column, **facts)
         )
-        return values.integer(self._plan.first_site + len(self.sites) - 1)
+        return values.integer(self._plan.first_site + len(self._sites) - 1)
 
     def _call(self, builder: Builder, hook: str, result: Type, *arguments: Value) -> Value | None:
         if hook not in self._hooks:
@@ -112,98 +154,61 @@ class Placer:
         if f"ws_on_{event}" in self._hooks:
             self._call(builder, f"ws_on_{event}", VOID, self._site(event, instruction), *details)
 
-    def _probe(self, builder: Builder, instruction: Instruction) -> Value | bool | None:
-        opcode, name = instruction.opcode, instruction.called
-        if instruction is self._first and self._function.is_kernel:
-            self._mark(builder, "entry", None)
-        if (opcode == "ret" and self._function.is_kernel) or name == _NVVM + "exit":
-            self._mark(builder, "exit", instruction)
-        if instruction not in self._chosen:
-            return None
-        if instruction in self._block_starts and "ws_on_block" in self._hooks:
-            site = self._site("block", instruction, code=self._code[instruction])
-            self._call(builder, "ws_on_block", VOID, site)
-        if opcode in ("br", "switch") and len(set(instruction.labels)) > 1 and "ws_on_branch" in self._hooks:
-            self._mark(builder, "branch", instruction, _target(builder, instruction))
-        elif opcode == "fence":
-            self._mark(builder, "fence", instruction, *accesses.ordering(instruction))
-        elif name in _MEMBARS:
-            self._mark(
-                builder, "fence", instruction, values.integer(_SEQ_CST), values.integer(_MEMBARS[name])
-            )
-        elif (
-            name.startswith(_NVVM + "barrier.cta.") or name == "__ws_grid_sync" or _other_barrier(instruction)
-        ):
-            return self._barrier(builder, instruction)
-        elif name == _SYNC_WARP or (name.startswith(_WARP_FUNCTIONS) and ".sync" in name):
-            return self._warp_function(builder, instruction)
-        elif name in _HEAP_HOOKS and _HEAP_HOOKS[name] in self._hooks and not self._module[name].is_defined:
-            return self._heap_call(builder, instruction)
-        elif touches := [each for each in accesses.touches(instruction) if self._is_memory(each)]:
-            return self._access(builder, instruction, touches)
-        elif opcode == "call" and self._survey and self._survey.writes_unseen(instruction):
-            self._site("unseen", instruction)
-        return None
+    def _hooked_touches(self, instruction: Instruction) -> list[accesses.Touch]:
+        reports = self._reports_value(instruction)
+        return [each for each in accesses.touches(instruction) if reports or each.hook in self._hooks]
 
-    def _is_memory(self, touch: accesses.Touch) -> bool:
-        """False for a fixed place inside a private variable or a parameter, which a GPU keeps in registers."""
+    def _reports_value(self, access: Instruction) -> bool:
+        is_synchronizing = bool(access.orderings) or "volatile" in access.flags
+        return is_synchronizing and access.type != VOID and "ws_after_read" in self._hooks
+
+    def _is_register(self, touch: accesses.Touch) -> bool:
+        """True for a fixed place inside a private variable or a parameter, which a GPU keeps in registers."""
         pointer, offset = touch.pointer, 0
         while (source := self._origins.definitions.get(pointer.text)) and source.opcode == "getelementptr":
             fixed, scaled = constants.gep_steps(source)
             if scaled:
-                return touch.pointer in self._extents
+                return False
             pointer, offset = source.operands[0], offset + fixed
         parameter = next((each for each in self._function.parameters if each.name == pointer.text), None)
         type_ = self._module.attribute_type(parameter.attributes) if parameter else None
         if source and source.opcode == "alloca" and self._plan.placement == "source":
             type_ = source.element
-        is_fixed = (
-            type_ is not None
-            and touch.size.integer is not None
-            and 0 <= offset <= NVPTX.size(type_) - touch.size.integer
-        )
-        return touch.pointer in self._extents and not is_fixed
+        size = touch.size.integer
+        return type_ is not None and size is not None and 0 <= offset <= NVPTX.size(type_) - size
 
-    def _access(
-        self, builder: Builder, access: Instruction, touches: list[accesses.Touch]
-    ) -> Value | bool | None:
-        is_synchronizing = access.name and (access.orderings or "volatile" in access.flags)
-        reports_value = is_synchronizing and "ws_after_read" in self._hooks
-        if not reports_value and not any(touch.hook in self._hooks for touch in touches):
-            return None
-        kind = "copy" if len(touches) > 1 else touches[0].hook.removeprefix("ws_on_")
+    def _access(self, builder: Builder, access: Instruction, touches: list[accesses.Touch]) -> Value:
+        is_copy = len(touches) > 1
+        kind = "copy" if is_copy else touches[0].hook.removeprefix("ws_on_")
         site = self._site(kind, access, size=touches[0].size.integer or 0)
-        verdicts = []
+        verdicts = {}
         for touch in touches:
-            space = self._origins.space(touch.pointer)
-            extent = self._extents[touch.pointer]
-            if space == Space.GENERIC and self._is_argument(touch.pointer):
-                space = Space.GLOBAL
-            event = [
-                site,
-                values.integer(touch.operation),
-                builder.generic(touch.pointer),
-                builder.resize(touch.size, I64),
-            ]
-            event += [values.integer(touch.alignment), values.integer(space), *accesses.ordering(access)]
-            may_read = len(touches) == 1 and touch.operation == accesses.STORE
-            event += [*accesses.written(builder, access, may_read=may_read), *extent]
-            verdicts.append(self._call(builder, touch.hook, I1, *event))
+            # Where no hook sees a copy's load, its store has to tell what is written.
+            may_read = not is_copy and touch.operation == Operation.STORE
+            written = accesses.written(builder, access, may_read=may_read)
+            event = [site, *self._describe(builder, access, touch), *written, *self._extents[touch.pointer]]
+            if verdict := self._call(builder, touch.hook, I1, *event):
+                verdicts[touch.operation] = verdict
 
         def report(result: Value) -> None:
-            if reports_value:
-                read = builder.extract(result, 0) if isinstance(result.type, StructType) else result
-                self._call(
-                    builder,
-                    "ws_after_read",
-                    VOID,
-                    *event,
-                    *(*accesses.words(builder, read), values.integer(0, I64))[:1],
-                )
+            if self._reports_value(access):
+                self._call(builder, "ws_after_read", VOID, *event, accesses.read(builder, result))
 
-        if len(touches) > 1 and verdicts[0] and verdicts[1]:
-            _clear_target(builder, access, builder.compare("ult", verdicts[0], verdicts[1]))
-        return _unless_skipped(builder, access, [each for each in verdicts if each], report)
+        if is_copy and len(verdicts) > 1:
+            _clear_target(builder, access, builder.compare("ult", *verdicts.values()))
+        return _unless_skipped(builder, access, verdicts.values(), report)
+
+    def _describe(self, builder: Builder, access: Instruction, touch: accesses.Touch) -> list[Value]:
+        """The members of an Access from `operation` to `scope`."""
+        space = self._origins.space(touch.pointer)
+        if space == Space.GENERIC and self._is_argument(touch.pointer):
+            space = Space.GLOBAL
+        return [
+            values.integer(touch.operation),
+            builder.generic(touch.pointer),
+            builder.resize(touch.size, I64),
+            *map(values.integer, (touch.alignment, space, *accesses.ordering(access))),
+        ]
 
     def _is_argument(self, pointer: Value) -> bool:
         by_address = {
@@ -230,17 +235,14 @@ class Placer:
         event = (self._site("barrier", call), number, threads, values.integer(waits, I1))
         verdict = self._call(builder, "ws_on_barrier", I1, *event)
         return _unless_skipped(
-            builder,
-            call,
-            [verdict] if verdict else [],
-            lambda _: self._call(builder, "ws_after_barrier", VOID, *event),
+            builder, call, [verdict], lambda _: self._call(builder, "ws_after_barrier", VOID, *event)
         )
 
     def _heap_call(self, builder: Builder, call: Instruction) -> Value | bool:
         site, hook = self._site("heap", call), _HEAP_HOOKS[call.called]
         if call.type == VOID:
             verdict = self._call(builder, hook, I1, site, call.operands[0])
-            return _unless_skipped(builder, call, [verdict] if verdict else [], lambda _: None)
+            return _unless_skipped(builder, call, [verdict], lambda _: None)
         self._call(builder, hook, VOID, site, builder.add(call), call.operands[0])
         return True
 
@@ -286,10 +288,15 @@ def _target(builder: Builder, branch: Instruction) -> Value:
 
 
 def _unless_skipped(
-    builder: Builder, instruction: Instruction, verdicts: list[Value], then: Callable[[Value], object]
+    builder: Builder,
+    instruction: Instruction,
+    verdicts: Iterable[Value | None],
+    then: Callable[[Value], object],
 ) -> Value:
     """Carries out an instruction, and `then`, if every hook lets it. The result is zero otherwise."""
-    wanted = functools.reduce(functools.partial(builder.binary, "and"), verdicts, values.integer(1, I1))
+    wanted = _TRUE
+    for verdict in filter(None, verdicts):
+        wanted = builder.binary("and", wanted, verdict)
     with builder.when(wanted) as before:
         result = builder.add(instruction.variant(instruction.operands))
         then(result)

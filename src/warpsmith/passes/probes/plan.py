@@ -1,5 +1,6 @@
 """What is asked of the probe passes, and what they report."""
 
+import enum
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,20 @@ HOOK_PREFIX = "__hook_"
 """Sets the hooks' own symbols apart from the module's."""
 ARGUMENT_EXTENTS = "__ws_argument_extents"
 """A variable with a start and a size for each parameter of the kernel, which the launch fills in."""
+
+
+class Operation(enum.IntEnum):
+    """This and the next two are those of probe.h."""
+
+    LOAD, STORE, EXCHANGE, COMPARE_EXCHANGE, UPDATE = range(5)
+
+
+class Ordering(enum.IntEnum):
+    PLAIN, VOLATILE, RELAXED, ACQUIRE, RELEASE, ACQ_REL, SEQ_CST = range(7)
+
+
+class Scope(enum.IntEnum):
+    BLOCK, DEVICE, SYSTEM = range(3)
 
 
 @dataclass(frozen=True)
@@ -53,8 +68,8 @@ class Outline(NamedTuple):
     operation: str = ""
     """The function that it calls, or else its opcode."""
     reaches: tuple[Reach, ...] = ()
-    ordering: int = 0
-    scope: int = 0
+    ordering: Ordering = Ordering.PLAIN
+    scope: Scope = Scope.BLOCK
     is_tested: bool = False
     """Whether its result may decide a branch."""
     block: int = 0

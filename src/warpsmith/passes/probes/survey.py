@@ -11,7 +11,7 @@ from warpsmith.ir.types import PointerType, Space
 from warpsmith.ir.values import Value
 from warpsmith.passes.origins import Origins
 from warpsmith.passes.probes import accesses
-from warpsmith.passes.probes.plan import Outline, Reach
+from warpsmith.passes.probes.plan import Operation, Outline, Reach
 
 # The PTX that may write memory, if it is still there once inline PTX has been lowered.
 _WRITING_PTX = re.compile(r"(?<![\w.])(st|stmatrix|atom|red|cp|wmma\.store|multimem|mbarrier\.init)\.")
@@ -27,7 +27,7 @@ class Survey:
         graph = FlowGraph(function)
         self._numbers = {label: number for number, label in enumerate(graph.order)}
         self._blocks = {each: block.label for block in function.blocks for each in block.instructions}
-        self._ahead, self._reached = self._reach(graph, loops=False), self._reach(graph, loops=True)
+        self._ahead, self._reached = self._followers(graph, loops=False), self._followers(graph, loops=True)
         self._tested = self._find_tested(function)
         self._reaches = {
             each: tuple(self._reach_of(touch, object_of) for touch in accesses.touches(each))
@@ -36,12 +36,10 @@ class Survey:
 
     def outline(self, instruction: Instruction) -> Outline:
         label = self._blocks[instruction]
-        ordering, scope = (each.integer or 0 for each in accesses.ordering(instruction))
         return Outline(
             instruction.called or instruction.opcode,
             self._reaches[instruction],
-            ordering,
-            scope,
+            *accesses.ordering(instruction),
             instruction in self._tested,
             self._numbers.get(label, 0),
             self._ahead.get(label, 0),
@@ -64,10 +62,11 @@ class Survey:
         grain = math.gcd(touch.size.integer or 1, touch.alignment)
         objects = tuple(object_of(root) for root in self._origins.roots(touch.pointer) if root.text != "null")
         return Reach(
-            touch.operation != accesses.LOAD, grain, objects, int(self._origins.space(touch.pointer))
+            touch.operation != Operation.LOAD, grain, objects, int(self._origins.space(touch.pointer))
         )
 
-    def _reach(self, graph: FlowGraph, *, loops: bool) -> dict[str, int]:
+    def _followers(self, graph: FlowGraph, *, loops: bool) -> dict[str, int]:
+        """For each block, a bit for each that can follow it."""
         reached, changed = dict.fromkeys(graph.order, 0), True
         while changed:
             changed = False

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from warpsmith.ir.types import Space
-from warpsmith.passes.probes.plan import Site
+from warpsmith.passes.probes.plan import Ordering, Site
 from warpsmith.runtime.launch import Launch
 from warpsmith.tools.check.findings import Finding, Party, Triple
 from warpsmith.tools.check.regions import Region, Regions
@@ -170,7 +170,7 @@ class Decoder:
         ) and not second.reached >> first.block & 1
 
     def _access(self, party: _Entry) -> str:
-        is_volatile = self._variant.sites[party["site"]].outline.ordering == 1
+        is_volatile = self._variant.sites[party["site"]].outline.ordering == Ordering.VOLATILE
         access: str = _ACCESSES[party["kind"]]
         return f"volatile {access.split()[-1]}" if is_volatile else access
 
