@@ -136,15 +136,23 @@ def test_generic_pointers_know_their_space(device):
     assert out.tolist() == [1100, 2010, 3010, 4001, 1]
 
 
-def test_restrict_does_not_carry_a_value_across_a_barrier(device):
-    kernel = compile_3("""
+@pytest.mark.parametrize(
+    "barrier",
+    ["barrier(CLK_GLOBAL_MEM_FENCE)", 'asm volatile("bar.sync 0;" ::: "memory")', "linked_barrier()"],
+)
+def test_restrict_does_not_carry_a_value_across_a_barrier(barrier, tmp_path, device):
+    (tmp_path / "linked.cu").write_text('extern "C" __device__ void linked_barrier() { __syncthreads(); }')
+    source = """void linked_barrier(void);
         kernel void k(global int *restrict flag, global int *out) {
           int before = *flag;
-          barrier(CLK_GLOBAL_MEM_FENCE);
+          BARRIER;
           if (get_local_id(0) == 40) *flag = 7;
-          barrier(CLK_GLOBAL_MEM_FENCE);
+          BARRIER;
           out[get_local_id(0)] = *flag - before;
-        }""")["k"]
+        }"""
+    kernel = ws.compile_source(source.replace("BARRIER", barrier), "opencl", link=[tmp_path / "linked.cu"])[
+        "k"
+    ]
     out = np.zeros(64, np.int32)
     kernel(np.ones(1, np.int32), out, global_size=64, local_size=64, device=device)
     assert (out == 6).all()

@@ -114,6 +114,11 @@ def test_only_the_builtins_in_use_are_linked():
         ),
         ('kernel void k() { printf("%v4hld", (int2)(1)); }', "1.2", "has 2 values for '%v4hld'"),
         ('kernel void k() { printf("%y"); }', "1.2", "unknown conversion at '%y'"),
+        (
+            "__attribute__((intel_reqd_sub_group_size(16))) kernel void k() {}",
+            "3.0",
+            "<source>:1: kernel 'k' has intel_reqd_sub_group_size(16), but sub-groups always have 32",
+        ),
         ("float helper(float x) { return x; }", "1.2", "there is no kernel"),
         ("kernel void k() {}", "2.1", "'-cl-std' takes one of"),
     ],

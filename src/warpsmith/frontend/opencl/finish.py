@@ -4,11 +4,12 @@ from warpsmith.base.options import Options
 from warpsmith.frontend.opencl import builtins, kernels
 from warpsmith.ir import debuginfo
 from warpsmith.ir.layout import NVPTX
-from warpsmith.ir.model import Module
+from warpsmith.ir.model import Function, Module
 from warpsmith.ir.types import Space
 from warpsmith.passes import opencl_printf, validate
 
 _SYNCHRONIZING = ("llvm.nvvm.bar", "llvm.nvvm.membar")
+_OURS = ("llvm.", "__nv_", "__ws_", "vprintf")
 
 
 def finish(module: Module, options: Options, *, is_linked: bool) -> None:
@@ -51,7 +52,7 @@ def _drop_restrict(module: Module) -> None:
     """LLVM would carry a value across a barrier if told that no other pointer, anyone's, reaches it."""
     for function in module.definitions:
         restricted = [each for each in function.parameters if "noalias" in each.attributes]
-        if restricted and any(name.startswith(_SYNCHRONIZING) for name in module.reachable([function.name])):
+        if restricted and _may_synchronize(function):
             qualifiers = debuginfo.items(module, function.metadata.get("kernel_arg_type_qual", ""))
             read_only = [
                 each for each, words in zip(function.parameters, qualifiers, strict=False) if "const" in words
@@ -59,3 +60,17 @@ def _drop_restrict(module: Module) -> None:
             for parameter in restricted:
                 if parameter not in read_only:
                     parameter.attributes = tuple(word for word in parameter.attributes if word != "noalias")
+
+
+def _may_synchronize(function: Function) -> bool:
+    """A barrier or a fence may also stand in inline PTX, or in a function of a linked file."""
+    module = function.module
+    for name in module.reachable([function.name]).keys() & module.functions.keys():
+        callee = module.functions[name]
+        if not callee.is_defined and (name.startswith(_SYNCHRONIZING) or not name.startswith(_OURS)):
+            return True
+        if callee.is_defined and callee.mentions(" asm "):
+            templates = " ".join(each.asm.template for each in callee.instructions() if each.asm)
+            if "bar" in templates or "fence" in templates:
+                return True
+    return False

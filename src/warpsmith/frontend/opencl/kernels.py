@@ -1,5 +1,6 @@
 """Gives OpenCL's kernels the form of CUDA's, so that any CUDA driver code can launch them."""
 
+from warpsmith.base.errors import CompileError
 from warpsmith.ir import debuginfo
 from warpsmith.ir.builder import Builder
 from warpsmith.ir.instructions import Block
@@ -12,11 +13,13 @@ _BODY_PREFIX = "__clang_ocl_kern_imp_"
 _LOCAL_MEMORY = "__opencl_local_memory"
 # How kernel_arg_addr_space numbers them.
 _CONSTANT, _LOCAL = 2, 3
+_SUB_GROUP_SIZE = 32
 
 
 def settle_kernels(module: Module, *, is_linked: bool) -> None:
     called = {name for each in module.definitions if not each.is_kernel for name in each.references()}
     for kernel in module.kernels:
+        _check_sub_group_size(kernel)
         spaces, required = (
             _numbers(kernel, key) for key in ("kernel_arg_addr_space", "reqd_work_group_size")
         )
@@ -35,6 +38,15 @@ def settle_kernels(module: Module, *, is_linked: bool) -> None:
 
 def _numbers(kernel: Function, key: str) -> list[int]:
     return [int(item.split()[1]) for item in debuginfo.items(kernel.module, kernel.metadata.get(key, ""))]
+
+
+def _check_sub_group_size(kernel: Function) -> None:
+    for size in _numbers(kernel, "intel_reqd_sub_group_size"):
+        if size != _SUB_GROUP_SIZE:
+            raise CompileError(
+                f"{debuginfo.where(kernel)}: kernel '{kernel.name}' has intel_reqd_sub_group_size({size}), but "
+                f"sub-groups always have {_SUB_GROUP_SIZE} work-items. Write it for get_sub_group_size()."
+            )
 
 
 def _unwrap(kernel: Function, is_called: bool) -> Function:
