@@ -57,6 +57,15 @@ def test_an_empty_profile():
     report = ws.profile()
     assert (report.lines, json.loads(report.to_json())["kernels"]) == ([], [])
     assert str(report) in report.to_html()
+    assert str(ws.profile(kernels="blur*")) == "No kernel that matches 'blur*' was launched."
+
+
+def test_a_header_is_quoted_however_its_path_is_spelt(tmp_path):
+    (tmp_path / "spread.h").write_text("__device__ void spread(float *v) { v[32 * threadIdx.x] = 1; }")
+    (tmp_path / "k.cu").write_text('#include "./spread.h"\n__global__ void k(float *v) { spread(v); }')
+    with ws.profile() as report:
+        ws.compile(tmp_path / "k.cu")["k"](np.zeros(1024, np.float32), grid=1, block=32, device="cpu")
+    assert "| __device__ void spread" in str(report)
 
 
 def test_a_notebook_gets_a_part_of_a_page(report):

@@ -46,6 +46,8 @@ ACCESSES = [
 ARITHMETIC = {
     "out[0] = in[0] * in[1] + in[2] / in[3];": 3,
     "out[0] = fmaf(in[0], in[1], exp2f(in[2]));": 3,
+    "float sine, cosine; sincosf(in[0], &sine, &cosine); out[0] = sine, out[1] = cosine;": 1,
+    "typedef float Two __attribute__((ext_vector_type(2))); AT(Two, out) = __builtin_elementwise_sqrt(AT(Two, in));": 2,
     "out[0] = fmaxf(fabsf(in[0]), floorf(in[1])) ;": 0,
     "AT(half2, out) = __hfma2(AT(half2, in), AT(half2, out), AT(half2, in));": 4,
     'asm("fma.rn.f32 %0, %0, %1, %1;" : "+f"(out[0]) : "f"(in[0]));': 2,

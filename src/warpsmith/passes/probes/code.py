@@ -18,9 +18,9 @@ _FREE = frozenset({"phi", "alloca", "bitcast", "addrspacecast", "freeze", "ret",
 _MOVES = frozenset({"extractvalue", "insertvalue", "extractelement", "insertelement"})
 _ARITHMETIC = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
 _FUSED = re.compile(r"(llvm\.(nvvm\.)?|__nv_)(fma(f|uladd)?|mad)([._]|$)")
-# These take and give floating-point numbers, but only choose, move or round them.
+# These take and give floating-point numbers, but only choose, move, round or convert them, as f2h does.
 _NOT_ARITHMETIC = re.compile(
-    r"abs|copysign|min|max|shfl|floor|ceil|trunc|rint|round|nearby|saturate|[a-z]2[a-z]"
+    r"abs|copysign|min|max|shfl|floor|ceil|trunc|rint|round|nearby|saturate|(?!v2)[a-z]2[a-z]"
 )
 _POWERS_OF_TWO = re.compile(r"(exp?|lo?g|atan)2")
 _PRODUCT = re.compile(r"m(\d+)n(\d+)k(\d+)")
@@ -67,7 +67,8 @@ def _flops(function: Function, instruction: Instruction) -> int:
     if _NOT_ARITHMETIC.search(name) and not _POWERS_OF_TWO.search(name) and not _FUSED.match(name):
         return 0
     takes_floats = any(_floats_in(each.type) for each in instruction.operands)
-    return takes_floats * _floats_in(instruction.type) * (2 if _FUSED.match(name) else 1)
+    results = 1 if "sincos" in name else _floats_in(instruction.type)
+    return takes_floats * results * (2 if _FUSED.match(name) else 1)
 
 
 def _floats_in(type_: Type) -> int:

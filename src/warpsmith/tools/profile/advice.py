@@ -36,19 +36,16 @@ def _uncoalesced(line: list[Reading]) -> Iterator[Advice]:
     site, stride = worst.site, worst.main.stride
     requested = sum(each.main.lanes * each.site.size for each in wasteful)
     used = requested / (SECTOR * sum(each.sectors for each in wasteful))
+    pattern = f"stride of {stride} bytes"
     if stride is None:
-        pattern, cure = (
-            "scattered addresses",
-            "Sort or group the data, so that a warp's lanes take neighbours.",
-        )
+        pattern = "scattered addresses"
+        cure = "Sort or group the data, so that a warp's lanes take neighbours."
     elif stride <= site.size:
         pattern = "runs that are short or start inside a sector"
         cure = f"Give a warp adjacent elements that start at a multiple of {SECTOR} bytes."
     elif stride < SECTOR:
-        pattern = f"stride of {stride} bytes"
         cure = "Use an array for each member of a struct, or an aligned vector type such as float4."
     else:
-        pattern = f"stride of {stride} bytes"
         cure = "Let threadIdx.x run along the last index, or stage the data in shared memory."
     problem = f"{pattern}, {used:.0%} of the bytes moved are used"
     waste = sum(map(_needless_sectors, wasteful))

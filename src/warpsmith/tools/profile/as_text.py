@@ -1,5 +1,6 @@
 """A profile as short text for the terminal."""
 
+from warpsmith.tools import quoting
 from warpsmith.tools.profile import wording
 from warpsmith.tools.profile.counts import KernelProfile
 
@@ -8,13 +9,11 @@ _LONGEST_QUOTE = 100
 
 
 def render(kernels: list[KernelProfile]) -> str:
-    if not kernels:
-        return "No kernel was launched."
     ranked = wording.ranked(kernels)
     sections = [_section(kernel) for kernel in ranked[:_MOST_KERNELS]]
     if rest := len(ranked[_MOST_KERNELS:]):
         sections.append([f"The JSON and HTML reports have {rest} more kernel{'s' * (rest > 1)}."])
-    return "\n\n".join("\n".join(map(_printable, section)) for section in sections)
+    return "\n\n".join("\n".join(map(quoting.printable, section)) for section in sections)
 
 
 def _section(kernel: KernelProfile) -> list[str]:
@@ -41,8 +40,3 @@ def _table(kernel: KernelProfile) -> list[str]:
     first, *widths = (max(map(len, cells)) for cells in zip(*rows, strict=True))
     table = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
     return table if kernel.lines else []
-
-
-def _printable(text: str) -> str:
-    """Source text must not steer the terminal."""
-    return "".join(each if each.isprintable() else "?" for each in text)

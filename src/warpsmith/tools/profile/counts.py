@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Literal
 
+from warpsmith.tools import quoting
+
 WARP, SECTOR = 32, 32
 INSTRUCTIONS_A_CYCLE = 4
 
@@ -97,5 +99,5 @@ class KernelProfile(Counts):
         return self.flops / self.bytes_moved if self.bytes_moved else None
 
     def listing(self, file: str) -> list[str]:
-        """A file's lines. Only a line feed ends one, as for the compiler."""
-        return self.sources[file].removesuffix("\n").split("\n") if file in self.sources else []
+        """A file's lines, or none if it could not be read."""
+        return quoting.lines_of(self.sources.get(file))

@@ -3,15 +3,16 @@
 import copy
 import math
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from warpsmith.runtime.compiler import several
 from warpsmith.runtime.contract import Device, LaunchInfo
 from warpsmith.runtime.launch import Launch
+from warpsmith.tools import quoting
 from warpsmith.tools.instrument.probes import Probes
-from warpsmith.tools.profile import as_html, as_json, as_text
+from warpsmith.tools.profile import as_html, as_json, as_text, wording
 from warpsmith.tools.profile.advice import advise
 from warpsmith.tools.profile.counts import WARP, Advice, KernelProfile, LineProfile
 from warpsmith.tools.profile.tallies import Table
@@ -56,7 +57,8 @@ class _Counter(Probes):
             places = self.sites[sites.start : sites.stop]
             record.tables[sites, device] = Table(device, sites.start, places)
             files = {site.file for site in places} | {code.file for site in places for code in site.code}
-            record.kernel.sources |= _texts(files, launch.loaded.program.texts)
+            texts = {file: quoting.source_text(launch.loaded.program, file) for file in files}
+            record.kernel.sources |= {file: text for file, text in texts.items() if text is not None}
         if self._in_use.get(device) is not (table := record.tables[sites, device]):
             self.write("table", table.description)
             self._in_use[device] = table
@@ -85,20 +87,13 @@ class _Counter(Probes):
         return info
 
 
-def _texts(files: set[str], given: dict[str, str]) -> dict[str, str]:
-    texts = {name: given[name].replace("\r\n", "\n") for name in files & given.keys()}
-    for path in map(Path, files - given.keys()):
-        with suppress(OSError):  # The line tables of IR may name files of another machine.
-            if path.suffix != ".bc" and path.is_file():
-                texts[str(path)] = path.read_text("utf-8-sig", "replace")
-    return texts
-
-
 class Profile:
     """What `profile` returns. Launches are counted while it is entered; it stays readable after."""
 
     def __init__(self, *, kernels: Iterable[str] = (), timing: bool = True) -> None:
-        self._counter = _Counter(kernels, timing)
+        patterns = several(kernels)
+        self._counter = _Counter(patterns, timing)
+        self._if_empty = wording.no_launches(patterns)
 
     def __enter__(self) -> Self:
         self._counter.__enter__()
@@ -131,15 +126,15 @@ class Profile:
 
     def to_html(self) -> str:
         """One page that needs no other file."""
-        return as_html.render(self.kernels)
+        return as_html.render(self.kernels, self._if_empty)
 
     def __str__(self) -> str:
-        return as_text.render(self.kernels)
+        return as_text.render(self.kernels) or self._if_empty
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return as_html.render(self.kernels, is_page=False)
+        return as_html.render(self.kernels, self._if_empty, is_page=False)
 
 
 def profile(*, kernels: Iterable[str] = (), timing: bool = True) -> Profile:

@@ -39,6 +39,11 @@ def launches(kernel: KernelProfile) -> str:
     return f"{kernel.launches} launch{'es' * (kernel.launches != 1)} on {' and '.join(kernel.devices)}"
 
 
+def no_launches(patterns: tuple[str, ...]) -> str:
+    named = f" that matches {' or '.join(map(repr, patterns))}" if patterns else ""
+    return f"No kernel{named} was launched."
+
+
 def figures(kernel: KernelProfile) -> list[tuple[str, str]]:
     """A kernel's totals, each as a value and the words that follow it."""
     shown = [

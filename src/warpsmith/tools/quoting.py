@@ -1,0 +1,26 @@
+"""The users' source, as the checker's and the profiler's reports quote it."""
+
+from pathlib import Path
+
+from warpsmith.driver.program import Program
+
+
+def source_text(program: Program, file: str) -> str | None:
+    """The text of a file that a program's line tables name, if it is at hand."""
+    if file in program.texts:
+        return program.texts[file].replace("\r\n", "\n")
+    path = Path(file)
+    try:
+        return path.read_text("utf-8-sig", "replace") if path.suffix != ".bc" and path.is_file() else None
+    except OSError:  # The line tables of IR may name files of another machine.
+        return None
+
+
+def lines_of(text: str | None) -> list[str]:
+    """Only a line feed ends a line, as for the compiler."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def printable(line: str) -> str:
+    """Source text must not steer the terminal."""
+    return "".join(each if each.isprintable() or each == "\t" else "?" for each in line)
