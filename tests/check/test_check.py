@@ -23,6 +23,12 @@ def line_of(words):
     return next(at for at, line in enumerate(SOURCE.read_text().splitlines(), 1) if words in line)
 
 
+def checked(source, *arguments, language="cuda", only=None, **launch):
+    with ws.check(only=only) as report:
+        ws.compile_source(source, language)["k"](*arguments, **{"grid": 1, "block": 1, **launch})
+    return report
+
+
 @pytest.mark.parametrize("only", [None, "memory"])
 def test_a_bad_access_is_reported_and_left_out(module, device, only):
     whole = np.zeros(40, np.float32)
@@ -74,6 +80,15 @@ def test_a_bad_read_gives_zeros(module, device):
     assert [(each.object, each.index, each.size) for each in report.findings] == [("in", 4, 8)]
 
 
+def test_a_bad_read_of_a_struct_into_a_variable_gives_zeros(device):
+    source = """__global__ void k(float *out, const float4 *in) {
+      for (int i = 0; i < 2; i++) { float4 v = in[i]; out[i] = v.x + v.w; }
+    }"""
+    out = np.ones(2, np.float32)
+    checked(source, out, np.full(4, 3, np.float32), only="memory", device=device)
+    assert out.tolist() == [6, 0]
+
+
 def test_a_null_pointer_and_an_empty_array_are_out_of_bounds(module, device):
     for array in (None, np.zeros(0, np.float32)):
         with ws.check() as report:
@@ -110,6 +125,76 @@ def test_comments_and_options_leave_findings_out(module, device):
     assert found(only=["race", "warp-mask"]) == [same]
     with pytest.raises(ws.Error, match="Did you mean 'race'"):
         ws.check(only="races")
+    with pytest.raises(ws.Error, match="no kind of finding is named"):
+        ws.check(only=[])
+
+
+def test_the_spellings_of_a_comment_in_a_file_that_is_not_utf8(tmp_path):
+    (tmp_path / "k.cu").write_bytes(b"""__global__ void k(int *out) {  // caf\xe9
+      out[2] = 1;  // warpsmith: ignore (race)
+      out[3] = 1;  // warpsmith: ignore(memory)
+      out[4] = 1;  /* warpsmith: ignore(race) */ // warpsmith: ignore (out-of-bounds)
+      out[5] = 1;  // warpsmith: ignore-nothing
+    }""")
+    with ws.check(only="memory") as report:
+        ws.compile(tmp_path / "k.cu")["k"](np.zeros(1, np.int32), grid=1, block=1, device="cpu")
+    assert [each.line for each in report.findings] == [2, 5]
+
+
+def test_a_quoted_line_is_printable_and_its_caret_counts_characters():
+    source = "__global__ void k(int *out) {\n/* \xe9\x1b */ out[1] = 1; }"
+    lines = checked(source, np.zeros(1, np.int32), only="memory", device="cpu").text().splitlines()
+    assert lines[1].endswith("| /* \xe9? */ out[1] = 1; }")
+    assert lines[2].index("^") == lines[1].index("=")
+
+
+def test_notes_say_what_was_not_checked_or_not_reported(device):
+    source = "__global__ void k(float *out) {\n sincosf(1 + out[0], out, out + 1);\n out[2] = 1; }"
+    (note,) = checked(source, np.zeros(3, np.float32), device=device).notes
+    assert "not checked for uninitialized reads, since <source>:2 may write" in note
+    report = checked(source, np.zeros(2, np.float32), only="race", device=device)
+    (note,) = report.notes
+    assert not report.findings
+    assert "bad accesses were left out" in note and "'out-of-bounds'" in note
+
+
+def test_writing_a_bit_field_reads_nothing(device):
+    source = """struct Bits { unsigned low : 3, high : 9; };
+    __global__ void k(int *out) {
+      __shared__ Bits bits[2];
+      __shared__ int words[2];
+      bits[0].low = 0, bits[0].high = 5;
+      bits[1].low += 1;
+      words[0] |= 1;
+      words[1] = words[1] & 6 | 1;
+      *out = bits[0].high;
+    }"""
+    report = checked(source, np.zeros(1, np.int32), device=device)
+    assert [(each.kind, each.line) for each in report.findings] == [("uninitialized", at) for at in (6, 7, 8)]
+
+
+def test_writing_a_component_of_a_vector_reads_nothing(device):
+    source = """kernel void k(global float *out) {
+      local float3 points[4];
+      points[0].x = 1, points[1].yz = 2, points[2][(int)*out] = 3;
+      points[3].x += 1;
+      *out = points[0].x;
+    }"""
+    report = checked(source, np.zeros(1, np.float32), language="opencl", device=device)
+    assert [(each.kind, each.line, each.object) for each in report.findings] == [
+        ("uninitialized", 4, "points")
+    ]
+
+
+def test_a_kernel_learns_the_true_size_of_its_shared_memory(device):
+    source = """__global__ void k(int *out) {
+      extern __shared__ int words[];
+      asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(words[0]));
+      __syncthreads();
+      *out = words[0];
+    }"""
+    out = np.zeros(1, np.int32)
+    assert (checked(source, out, shared=16, device=device).findings, out[0]) == ([], 16)
 
 
 def test_private_objects_the_heap_and_recursion(module, device):
@@ -259,6 +344,8 @@ def test_the_pytest_plugin(tmp_path):
     assert "1 failed, 1 passed" in run.stdout
     assert "FAILED test_kernels.py::test_bad" in run.stdout
     assert "write of 4 bytes at out[4]" in run.stdout
+    run = python("import pytest; pytest.main(['--warpsmith-only', 'race'])", cwd=tmp_path)
+    assert "need --warpsmith-check" in run.stderr
 
 
 def test_the_plugin_is_light():

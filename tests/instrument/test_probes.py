@@ -151,6 +151,32 @@ def test_filters(hooks, device):
     assert probes.read("counter")[:8].tolist() == [64, 64, 64, 0, 0, 0, 0, 0]
 
 
+def test_resetting_a_variable_that_points_to_another(hooks, device):
+    text = """__device__ int total = START, *place = &total;
+    __device__ void ws_on_entry(unsigned) { atomicAdd(place, 1); }"""
+    module = ws.compile_source(SOURCE)
+    with ws.instrument(hooks(text), options="-DSTART=100 -w") as probes:
+        launch(module, device)
+        probes.reset()
+        launch(module, device)
+    assert probes.read("total") == 164
+    probes.reset("total")
+    assert probes.read("total") == 100
+
+
+def test_a_local_argument_has_its_size(hooks, device):
+    kernel = ws.compile_source("kernel void k(local int *tile) { tile[get_local_id(0)] = 7; }", "opencl")["k"]
+    with ws.instrument(hooks(TRACE)) as probes:
+        kernel(ws.Local(24), grid=1, block=2, device=device)
+    assert trace(probes) == [("store", 1, "tile", 3, 4, 4, 24, 7)]
+
+
+@pytest.mark.parametrize("size", [-1, 1e6])
+def test_a_bad_size_of_the_record_buffer(hooks, size):
+    with pytest.raises(ws.Error, match="record_bytes is a whole number"):
+        ws.instrument(hooks(TRACE), record_bytes=size)
+
+
 def test_a_full_record_buffer_says_so(hooks, device):
     with ws.instrument(hooks(TRACE), record_bytes=2 * EVENT.itemsize + 8) as probes:
         launch(ws.compile_source(SOURCE), device)

@@ -15,6 +15,9 @@ from warpsmith.passes.origins import STEPS
 from warpsmith.passes.probes.plan import ARGUMENT_EXTENTS, MemoryObject
 
 SHARED_LOOKUP = "__ws_shared_object"
+_DYNAMIC_SHARED_SIZE = "llvm.nvvm.read.ptx.sreg.dynamic_smem_size"
+# What the parser calls a value without a name, in this reading of the module or an earlier one.
+_UNNAMED = re.compile(r"%t+\.n?\d")
 # Digits after L and a type are a template's value.
 _LENGTH = re.compile(r"(?<!\d)(?<!L[a-z])\d+(?=[A-Za-z_])")
 
@@ -72,11 +75,7 @@ class Objects:
             count = builder.resize(source.operands[0], I64) if source.operands else values.integer(1, I64)
             size = builder.binary("mul", count, NVPTX.size(source.element))
             # Inlining adds suffixes such as ".i" to a variable's name.
-            name = (
-                ""
-                if source.name.startswith(self._function.prefix)
-                else values.unquote(source.name[1:]).partition(".")[0]
-            )
+            name = "" if _UNNAMED.match(source.name) else values.unquote(source.name[1:]).partition(".")[0]
             return Extent(self._id("private", name, source.element), pointer, size)
         if source.opcode == "select" and isinstance(source.type, PointerType):
             pairs = zip(self.extent(source.operands[1]), self.extent(source.operands[2]), strict=True)
@@ -151,14 +150,23 @@ class Objects:
         if variable.space == Space.SHARED:
             kind = "shared" if variable.is_defined else "dynamic shared"
         if not variable.is_defined:
-            size = builder.resize(
-                builder.call("llvm.nvvm.read.ptx.sreg.dynamic_smem_size", I32, attributes=PURE), I64
-            )
-        exported = (each.name for each in self._interface.variables if each.symbol == variable.name)
-        name = next(exported, None) or _source_name(variable.name)
+            size = builder.resize(builder.call(_DYNAMIC_SHARED_SIZE, I32, attributes=PURE), I64)
+        name = self._name_of(variable)
         return Extent(
             self._id(kind, name, variable.type, variable.name), builder.generic(variable.address), size
         )
+
+    def _name_of(self, variable: Variable) -> str:
+        """What the source calls a variable."""
+        for each in self._interface.variables:
+            if each.symbol == variable.name:
+                return each.name
+        # The symbol of an OpenCL kernel's __local variable starts with the kernel's name.
+        owners = (
+            each for each in self._interface.kernels if each.is_opencl and variable.space == Space.SHARED
+        )
+        prefixes = (f"{each.symbol}_" for each in owners if variable.name.startswith(f"{each.symbol}_"))
+        return _innermost_name(variable.name.removeprefix(max(prefixes, key=len, default="")))
 
     def _id(self, kind: str, name: str, type_: Type, symbol: str = "") -> Value:
         while isinstance(type_, ArrayType):
@@ -190,7 +198,7 @@ def define_shared_lookup(
     objects.insert()
 
 
-def _source_name(symbol: str) -> str:
+def _innermost_name(symbol: str) -> str:
     """The last name inside a mangled one, which is the variable's own."""
     name, position = symbol, 0
     while symbol.startswith("_Z") and (length := _LENGTH.search(symbol, position)):

@@ -28,6 +28,8 @@ _HEAP_HOOKS = {"malloc": "ws_after_malloc", "free": "ws_on_free"}
 _BARRIERS = (_NVVM + "barrier.cta.", "__ws_grid_sync")
 # The numbers that probe.h gives to the barriers that are not among a block's sixteen.
 _OTHER_BARRIERS = {"mbarrier.": 16, "barrier.cluster.": 17}
+# In the names of the registers %dynamic_smem_size and %total_smem_size.
+_SHARED_SIZES = "_smem_size"
 _TRUE = values.integer(True, I1)
 _SYNC_WARP = _NVVM + "bar.warp.sync"
 _WARP_FUNCTIONS = tuple(
@@ -115,6 +117,8 @@ class _Placer:
             return self._access(builder, instruction, touches)
         elif opcode == "call" and self._survey and self._survey.writes_unseen(instruction):
             self._site("unseen", instruction)
+        elif self._survey and _SHARED_SIZES in _spelling(instruction):
+            self._site("query", instruction)
         return None
 
     def _is_chosen(self, instruction: Instruction) -> bool:
@@ -194,8 +198,9 @@ class _Placer:
             if self._reports_value(access):
                 self._call(builder, "ws_after_read", VOID, *event, accesses.read(builder, result))
 
-        if is_copy and len(verdicts) > 1:
-            _clear_target(builder, access, builder.compare("ult", *verdicts.values()))
+        if access.opcode == "call" and (loads := verdicts.get(Operation.LOAD)):
+            stores = verdicts.get(Operation.STORE, _TRUE)
+            _clear_target(builder, access, builder.compare("ult", loads, stores))
         return _unless_skipped(builder, access, verdicts.values(), report)
 
     def _describe(self, builder: Builder, access: Instruction, touch: accesses.Touch) -> list[Value]:

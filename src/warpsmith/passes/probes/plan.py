@@ -78,6 +78,8 @@ class Outline(NamedTuple):
     """A bit for each block that can follow without going round a loop."""
     reached: int = 0
     """A bit for each block that can follow at all."""
+    is_put_back: bool = False
+    """Whether it loads a whole vector or word only to store it again, with a component or a bit-field changed."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,8 @@ class Site:
     """"entry", "exit", "block", "branch", "load", "store", "atomic", "copy", "fence", "barrier", "warp" or
     "heap".
 
-    No hook is called at an "unseen" site, which writes memory in a way that probes cannot follow.
+    No hook is called at an "unseen" site, which writes memory in a way that probes cannot follow, or at a "query",
+    which asks for the size of shared memory.
     """
     kernel: str
     function: str

@@ -17,6 +17,9 @@ from warpsmith.passes.probes.plan import Operation, Outline, Reach
 _WRITING_PTX = re.compile(r"(?<![\w.])(st|stmatrix|atom|red|cp|wmma\.store|multimem|mbarrier\.init)\.")
 _WRITING_INTRINSICS = ("llvm.masked.s", "llvm.nvvm.atomic.", "llvm.nvvm.cp.", "llvm.nvvm.st")
 _READERS = ("llvm.", "vprintf", "__assertfail", "free")
+# The steps from a store's value back to the old one, when it replaces components of a vector or a bit-field.
+_MERGES = {("insertelement",), ("shufflevector",), ("or", "and")}
+_MERGING = {step for steps in _MERGES for step in steps}
 
 
 class Survey:
@@ -29,6 +32,9 @@ class Survey:
         self._blocks = {each: block.label for block in function.blocks for each in block.instructions}
         self._ahead, self._reached = self._followers(graph, loops=False), self._followers(graph, loops=True)
         self._tested = self._find_tested(function)
+        self._put_back = {
+            self._merged_into(each) for each in function.instructions() if each.opcode == "store"
+        }
         self._reaches = {
             each: tuple(self._reach_of(touch, object_of) for touch in accesses.touches(each))
             for each in function.instructions()
@@ -44,6 +50,7 @@ class Survey:
             self._numbers.get(label, 0),
             self._ahead.get(label, 0),
             self._reached.get(label, 0),
+            instruction in self._put_back,
         )
 
     def writes_unseen(self, call: Instruction) -> bool:
@@ -77,6 +84,18 @@ class Survey:
                         reached[label] |= reached[successor] | 1 << self._numbers[successor]
                 changed |= reached[label] != before
         return reached
+
+    def _merged_into(self, store: Instruction) -> Instruction | None:
+        """The load that Clang makes for a store to a part of a vector or to a bit-field, if this is such a store."""
+        definitions = self._origins.definitions
+        source, steps = definitions.get(store.operands[0].text), []
+        while source and source.opcode in _MERGING:
+            steps.append(source.opcode)
+            source = definitions.get(source.operands[0].text)
+        if source is None or source.opcode != "load" or tuple(steps) not in _MERGES:
+            return None
+        is_one_expression = source.metadata.get("dbg") == store.metadata.get("dbg")
+        return source if is_one_expression and source.pointer == store.pointer else None
 
     def _find_tested(self, function: Function) -> set[Instruction]:
         """The instructions whose result may decide a branch. It may do so by way of a variable on the chip."""

@@ -55,3 +55,7 @@ class Finding(Party):
     """A race's second access, or a thread that went elsewhere than to a barrier or a warp function."""
     same_value: bool = False
     """Whether the race is between two writes of the same value."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -7,15 +7,12 @@ import numpy as np
 BLOCK_STATE_BYTES, WARP_STATE_BYTES, HISTORY_BYTES, KNOWLEDGE_BYTES, GRID_STATE_BYTES = 96, 560, 40, 16, 16
 BLOCK_TABLE_SIZE, VARIABLE_BITS, HEAP_BITS = 1 << 18, 14, 16
 DEFINES = [
-    f"-D{name}={globals()[name]}"
-    for name in (
-        "BLOCK_STATE_BYTES",
-        "WARP_STATE_BYTES",
-        "HISTORY_BYTES",
-        "BLOCK_TABLE_SIZE",
-        "VARIABLE_BITS",
-        "HEAP_BITS",
-    )
+    f"-DBLOCK_STATE_BYTES={BLOCK_STATE_BYTES}",
+    f"-DWARP_STATE_BYTES={WARP_STATE_BYTES}",
+    f"-DHISTORY_BYTES={HISTORY_BYTES}",
+    f"-DBLOCK_TABLE_SIZE={BLOCK_TABLE_SIZE}",
+    f"-DVARIABLE_BITS={VARIABLE_BITS}",
+    f"-DHEAP_BITS={HEAP_BITS}",
 ]
 CELL_BYTES, PLANES = 8, 3
 EPOCH_SHIFT, LAST_EPOCH = 58, 63
@@ -53,16 +50,14 @@ def record_for(blocks: int, threads: int, sites: int, *, has_clock: bool) -> Rec
     block_bits = min((blocks - 1).bit_length(), room - fewest)
     clock_bits = min(room - block_bits, most)
     hash_bits = min(room - block_bits - clock_bits + _FEWEST_HASH_BITS, _MOST_HASH_BITS)
-    clock_shift = hash_shift + hash_bits + thread_bits
-    masks = ((1 << bits) - 1 for bits in (block_bits, clock_bits, thread_bits))
-    block_mask, clock_mask, thread_mask = masks
+    thread_shift = hash_shift + hash_bits
     return Record(
-        clock_shift + clock_bits,
-        clock_shift,
-        hash_shift + hash_bits,
-        hash_shift,
-        block_mask,
-        clock_mask,
-        thread_mask,
-        hash_bits,
+        block_shift=thread_shift + thread_bits + clock_bits,
+        clock_shift=thread_shift + thread_bits,
+        thread_shift=thread_shift,
+        hash_shift=hash_shift,
+        block_mask=(1 << block_bits) - 1,
+        clock_mask=(1 << clock_bits) - 1,
+        thread_mask=(1 << thread_bits) - 1,
+        hash_bits=hash_bits,
     )

@@ -24,6 +24,8 @@ def pytest_configure(config: pytest.Config) -> None:
             warpsmith.check(only=config.getoption("warpsmith_only"))
         except OptionError as error:
             raise pytest.UsageError(f"--warpsmith-only: {error}") from None
+    elif config.getoption("warpsmith_only") or config.getoption("warpsmith_allow_same_value"):
+        raise pytest.UsageError("--warpsmith-only and --warpsmith-allow-same-value need --warpsmith-check.")
 
 
 def _checked(item: pytest.Item) -> Generator[None, object, object]:
@@ -36,7 +38,7 @@ def _checked(item: pytest.Item) -> Generator[None, object, object]:
     try:
         with report:
             result = yield
-    except Exception:
+    except (Exception, pytest.fail.Exception):
         # The findings may be why the test has failed.
         if report.findings:
             item.add_report_section("call", "warpsmith", report.text())

@@ -1,6 +1,6 @@
 """The ranges of global memory that a launch can reach, and the object that each argument stands for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from warpsmith.ir.types import Space
 from warpsmith.runtime.arguments import ADDRESS
@@ -8,7 +8,9 @@ from warpsmith.runtime.launch import Launch
 from warpsmith.tools.check.ledger import Ledger
 from warpsmith.tools.check.variants import Use, Variant
 
-_LOWEST_ADDRESS, _EVERYTHING = 1 << 22, 1 << 63
+LOWEST_ADDRESS = 1 << 22
+"""As in bounds.h. What lies below is a null pointer with an index."""
+_EVERYTHING = 1 << 63
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Regions:
         for region in sorted(regions, key=lambda each: (each.start, each.name is None)):
             region.use |= variant.any_global
             if not merged or (region.start >= merged[-1].end and region.start > merged[-1].start):
-                merged.append(Region(**vars(region)))
+                merged.append(replace(region))
                 continue
             last = merged[-1]
             last.margin = max(last.end + last.margin, region.end + region.margin) - max(last.end, region.end)
@@ -83,7 +85,7 @@ class Regions:
             elif variable := self._variable_at(address):
                 region = variable
             else:
-                self.extents[position] = 0, _EVERYTHING * (address >= _LOWEST_ADDRESS)
+                self.extents[position] = 0, _EVERYTHING if address >= LOWEST_ADDRESS else 0
                 continue
             region.name = parameter.name
             region.element_size = (parameter.type.element and parameter.type.element.size) or 1

@@ -1,26 +1,22 @@
 """`ws.check`: checks every launch for a while, and gathers the findings."""
 
 import difflib
-import functools
 import re
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Self
 
 from warpsmith.base.errors import OptionError
-from warpsmith.runtime import devices
-from warpsmith.runtime.contract import Device, LaunchInfo
+from warpsmith.runtime.contract import LaunchInfo
 from warpsmith.runtime.launch import Launch, intercept
-from warpsmith.tools.check import views
+from warpsmith.tools.check import views, watching
 from warpsmith.tools.check.decoding import Outcome
 from warpsmith.tools.check.findings import KINDS, MEMORY_KINDS, Finding
 from warpsmith.tools.check.ledger import Ledger
-from warpsmith.tools.check.runner import Runner
-from warpsmith.tools.check.shadow import Shadow
 
-_SUPPRESSION = re.compile(r"(?://|/\*)\s*warpsmith:\s*ignore\b(?:\(([^)]*)\))?")
+_SUPPRESSION = re.compile(r"(?://|/\*)\s*warpsmith:\s*ignore(?![\w-])\s*(?:\(([^)]*))?")
 
 
 class Report:
@@ -37,7 +33,7 @@ class Report:
         self._entered = ExitStack()
 
     def __enter__(self) -> Self:
-        self._entered.enter_context(_watchers.shared())
+        self._entered.enter_context(watching.watch())
         self._entered.enter_context(intercept(self._intercept))
         return self
 
@@ -66,26 +62,32 @@ class Report:
         ledger = launch.device.watcher
         assert isinstance(ledger, Ledger)
         with ledger.running:
-            runner = _runner(launch.device, not self._kinds.issubset(MEMORY_KINDS))
+            runner = watching.runner(launch.device, has_shadow=not self._kinds.issubset(MEMORY_KINDS))
             return runner.run(launch, ledger, self._kinds, self._take)
 
     def _take(self, outcome: Outcome) -> None:
         with self._gathering:
             self.launches += 1
-            self.notes += [note for note in outcome.notes if note not in self.notes]
-            for finding in filter(self._is_wanted, outcome.findings):
-                lines = sorted((each.file, each.line) for each in (finding, finding.other) if each)
-                is_write = finding.kind != "race" and finding.access
-                key = (finding.kind, finding.kernel, finding.object, finding.same_value, is_write, *lines)
-                first = self._findings.get(key)
-                self._findings[key] = replace(first, count=first.count + finding.count) if first else finding
+            notes = list(outcome.notes)
+            for finding in outcome.findings:
+                if _is_suppressed(finding) or (finding.same_value and self._allows_same_value):
+                    continue
+                if finding.kind in self._kinds:
+                    self._add(finding)
+                elif finding.kind in MEMORY_KINDS:
+                    notes.append(
+                        f"kernel '{finding.kernel}': bad accesses were left out, which may change its results. "
+                        f"Check for '{finding.kind}' to see them."
+                    )
+            self.notes = list(dict.fromkeys([*self.notes, *notes]))
 
-    def _is_wanted(self, finding: Finding) -> bool:
-        if finding.kind not in self._kinds or (finding.same_value and self._allows_same_value):
-            return False
-        parties = [finding, *([finding.other] if finding.other and finding.kind == "race" else [])]
-        comments = filter(None, (_SUPPRESSION.search(each.excerpt) for each in parties))
-        return not any(each[1] is None or finding.kind in _listed(each[1]) for each in comments)
+    def _add(self, finding: Finding) -> None:
+        lines = sorted((each.file, each.line) for each in (finding, finding.other) if each)
+        # Either party of a race may have come second.
+        access = None if finding.kind == "race" else finding.access
+        key = (finding.kind, finding.kernel, finding.object, finding.same_value, access, *lines)
+        first = self._findings.get(key)
+        self._findings[key] = replace(first, count=first.count + finding.count) if first else finding
 
 
 def check(*, only: str | Iterable[str] | None = None, allow_same_value: bool = False) -> Report:
@@ -94,70 +96,25 @@ def check(*, only: str | Iterable[str] | None = None, allow_same_value: bool = F
     `only` picks kinds of finding; "memory" stands for the three that need no shadow memory.
     `allow_same_value` lets racing writes pass if they write the same value.
     """
-    names = (
-        list(KINDS) if only is None else _listed(only if isinstance(only, str) else ",".join(map(str, only)))
-    )
-    kinds = frozenset(kind for name in names for kind in (MEMORY_KINDS if name == "memory" else [name]))
-    if unknown := sorted(kinds - set(KINDS)) if kinds else [""]:
+    kinds = frozenset(KINDS)
+    if only is not None:
+        kinds = _kinds_in(only if isinstance(only, str) else ",".join(map(str, only)))
+    choices = f"Choose from: memory, {', '.join(KINDS)}."
+    if not kinds:
+        raise OptionError(f"no kind of finding is named. {choices}")
+    if unknown := sorted(kinds - set(KINDS)):
         guess = difflib.get_close_matches(unknown[0], KINDS, n=1)
         hint = f" Did you mean '{guess[0]}'?" if guess else ""
-        raise OptionError(
-            f"'{unknown[0]}' is not a kind of finding. Choose from: memory, {', '.join(KINDS)}.{hint}"
-        )
+        raise OptionError(f"'{unknown[0]}' is not a kind of finding. {choices}{hint}")
     return Report(kinds, allows_same_value=allow_same_value)
 
 
-def _listed(text: str) -> list[str]:
-    return text.replace(",", " ").split()
+def _kinds_in(text: str) -> frozenset[str]:
+    names = text.replace(",", " ").split()
+    return frozenset(kind for name in names for kind in (MEMORY_KINDS if name == "memory" else [name]))
 
 
-class _Watchers:
-    """The devices have ledgers for as long as any check lasts, in whatever order checks end."""
-
-    def __init__(self) -> None:
-        self._users, self._lock, self._open = 0, threading.Lock(), ExitStack()
-
-    @contextmanager
-    def shared(self) -> Iterator[None]:
-        with self._lock:
-            if not self._users:
-                self._open.enter_context(_watching())
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._open.close()
-
-
-_watchers = _Watchers()
-
-
-@contextmanager
-def _watching() -> Iterator[None]:
-    ledgers: list[Ledger] = []
-
-    def watch(device: Device) -> None:
-        device.watcher = ledger = Ledger(device)
-        ledgers.append(ledger)
-
-    try:
-        with devices.greeting(watch):
-            yield
-    finally:
-        for ledger in ledgers:
-            ledger.device.watcher = None
-            ledger.close()
-            _shadow(ledger.device).trim()
-
-
-@functools.cache
-def _shadow(device: Device) -> Shadow:
-    return Shadow(device)
-
-
-@functools.cache
-def _runner(device: Device, has_shadow: bool) -> Runner:
-    return Runner(device, _shadow(device), has_shadow=has_shadow)
+def _is_suppressed(finding: Finding) -> bool:
+    parties = [finding, finding.other] if finding.other and finding.kind == "race" else [finding]
+    comments = (comment for each in parties for comment in _SUPPRESSION.finditer(each.excerpt))
+    return any(each[1] is None or finding.kind in _kinds_in(each[1]) for each in comments)

@@ -1,16 +1,16 @@
 """Runs a launch with the checks, on one device."""
 
-import math
 import weakref
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from warpsmith.base.errors import Error
 from warpsmith.driver.probes import Hooks
-from warpsmith.passes.probes.plan import ARGUMENT_EXTENTS, Plan
+from warpsmith.passes.probes.plan import Plan
 from warpsmith.runtime import devices, dtypes
 from warpsmith.runtime.contract import Device, LaunchInfo, Rows
 from warpsmith.runtime.launch import Launch, Loaded
@@ -21,12 +21,9 @@ from warpsmith.tools.check.ledger import Ledger
 from warpsmith.tools.check.regions import Region, Regions
 from warpsmith.tools.check.shadow import Shadow
 from warpsmith.tools.check.variants import Variant
-from warpsmith.tools.instrument.probes import borrowing
+from warpsmith.tools.instrument.variants import Instrumented, plan_for
 
 _DEVICE_CODE = Path(__file__).parent / "device"
-# With so few registers a GPU holds as many blocks as it can of the plain kernel.
-_COOPERATING_REGISTERS = 32
-_ALWAYS_RESIDENT = 4
 
 
 class Runner:
@@ -55,78 +52,62 @@ class Runner:
         schedule = launch.schedule
         if self._device.name == "cpu" and schedule.mode in (None, "warp"):
             schedule = schedule._replace(mode="thread")
-        checked = launch._replace(kernel=variant.kernel, schedule=schedule)
+        checked = launch._replace(schedule=schedule)
         if (start := self._setup.get("slot_on_chip")) is not None:
             checked = checked._replace(shape=launch.shape._replace(shared=start + self._setup["slot_bytes"]))
         decoder = Decoder(launch, variant, regions, merged)
         try:
-            info = checked.run(variant.loaded.on(self._device))
+            info = variant.code.run(checked, regions.extents)
             self._device.synchronize(schedule.stream)
         except Error:
             # A GPU may still be running the kernel, or have lost its memory.
             if self._device.name == "cpu":
                 with suppress(Error):
-                    take(self._collect(decoder))
+                    take(decoder.outcome(*self._collect(), kinds))
             raise
-        take(self._collect(decoder))
+        take(decoder.outcome(*self._collect(), kinds))
         return info
 
     def _prepare(
         self, launch: Launch, variant: Variant, regions: Regions, ledger: Ledger, kinds: Collection[str]
     ) -> list[Region]:
-        device = self._device
-        is_blind = "uninitialized" not in kinds or variant.unseen
         if self._has_shadow:
             merged = regions.merged()
             setup = self._shadow.for_all(launch, variant, merged, ledger, kinds)
         else:
             merged = regions.merged() if variant.any_global.is_accessed else []
             setup = self._shadow.for_bounds(launch, variant, merged)
-        for region in [*merged, *regions.arguments.values()] if is_blind else ():
-            ledger.take_as_written(region.start)
+        if "uninitialized" not in kinds or variant.unseen:
+            # What this launch writes goes unmarked.
+            for region in (*merged, *regions.arguments.values()):
+                ledger.take_as_written(region.start)
         if variant.any_global.is_accessed or variant.uses_heap:
             setup |= self._shadow.heap()
         if setup != self._setup:
             packed = np.zeros((), self._types["setup"])
             for name, value in setup.items():
                 packed[name] = value
-            device._write(self._addresses["setup"], packed)
+            self._device._write(self._addresses["setup"], packed)
             self._setup = setup
-        extents = np.array(regions.extents, np.uint64)
-        if (
-            extents.tobytes() != variant.extents
-            and ARGUMENT_EXTENTS in variant.loaded.program.interface.symbols
-        ):
-            device._write(variant.loaded.on(device).address_of(ARGUMENT_EXTENTS), extents)
-            variant.extents = extents.tobytes()
         return merged
 
-    def _collect(self, decoder: Decoder) -> Outcome:
+    def _collect(self) -> tuple[Iterable[Any], int]:
+        """Empties the table of findings. Gives its entries, and the number of faults that found no room."""
         tally = np.empty(2, np.uint64)
         self._device.read(self._addresses["tally"], tally)
         if not tally[0]:
-            return decoder.outcome((), 0)
+            return (), 0
         entries = np.empty((), self._types["entries"])
         self._device.read(self._addresses["entries"], entries)
         for name in ("tally", "entries"):
             self._device._fill(Rows(self._addresses[name], self._types[name].itemsize), 0)
         self._device.synchronize(0)
-        return decoder.outcome(entries[entries["key"] != 0], int(tally[1]))
+        return entries[entries["key"] != 0], int(tally[1])
 
     def _variant(self, launch: Launch) -> Variant:
-        is_gpu = self._device.name != "cpu"
-        is_crowded = (
-            is_gpu and launch.schedule.cooperative and math.prod(launch.shape.grid) > _ALWAYS_RESIDENT
-        )
-        plan = Plan(
-            (launch.kernel.symbol,),
-            # A smaller bound leaves each thread more registers.
-            max_threads=256 if math.prod(launch.shape.block) <= 256 else 1024,
-            max_registers=_COOPERATING_REGISTERS if is_crowded else None,
-            for_gpu=is_gpu,
-        )
+        plan = plan_for(launch, for_gpu=self._device.name != "cpu")
         variants = self._variants.setdefault(launch.loaded, {})
         if plan not in variants:
             program, sites, objects = self._hooks.instrument(launch.loaded.program, plan, borrows=True)
-            variants[plan] = Variant(borrowing(program, launch.loaded, self._module), sites, objects)
+            variants[plan] = Variant(Instrumented(program, launch.loaded, self._module), sites, objects)
         return variants[plan]

@@ -24,7 +24,7 @@ _MOST_IDLE_BYTES = 32 << 20
 _MEETING_BYTES = 32 * 32 * 4
 
 
-class Pool:
+class _Pool:
     """Device memory that is used again by each launch, and grows as needed."""
 
     def __init__(self, device: Device) -> None:
@@ -50,8 +50,8 @@ class Shadow:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._tables, self._cells, self._state = Pool(device), Pool(device), Pool(device)
-        self._heap = Pool(device)
+        self._tables, self._cells, self._state = _Pool(device), _Pool(device), _Pool(device)
+        self._heap = _Pool(device)
         self._epoch, self._cleared_bytes = 0, 0
 
     def heap(self) -> dict[str, int]:
@@ -105,7 +105,8 @@ class Shadow:
         """Shared memory is much the faster place for a slot, but then fewer blocks are resident at once."""
         needs_company = (variant.may_wait or launch.schedule.cooperative) and math.prod(launch.shape.grid) > 2
         total = variant.kernel.static_shared + _SHARED_PADDING + launch.shape.shared + slot_bytes
-        return not needs_company and total <= min(self._device.shared_limit, _MOST_SHARED_BYTES)
+        fits = total <= min(self._device.shared_limit, _MOST_SHARED_BYTES)
+        return fits and not needs_company and not variant.asks_shared_size
 
     def _resident_blocks(self, launch: Launch, variant: Variant) -> int:
         """At least as many blocks as are ever under way together."""
@@ -141,9 +142,8 @@ class Shadow:
             offsets[name], end = end, round_up(end + size, 256)
         self._state.provide(end)
         self._device._fill(Rows(self._state.address, offsets["slot_of_block"]), 0)
-        return {name: self._state.address + at for name, at in offsets.items()} | {
-            "history_mask": histories - 1
-        }
+        addresses = {name: self._state.address + offset for name, offset in offsets.items()}
+        return addresses | {"history_mask": histories - 1}
 
     def _place_cells(self, regions: list[Region], table: Array) -> dict[str, int]:
         firsts, plane = {}, 0
@@ -167,12 +167,7 @@ class Shadow:
             self._cleared_bytes = size
         self._epoch += 1
 
-    def _upload(
-        self,
-        variant: Variant,
-        table: Array,
-        regions: Collection[Region] = (),
-    ) -> dict[str, int]:
+    def _upload(self, variant: Variant, table: Array, regions: Collection[Region] = ()) -> dict[str, int]:
         objects = np.zeros(len(variant.objects) + 1, layout.REGION)
         objects["shift"][list(variant.shared_shifts)] = list(variant.shared_shifts.values())
         for index, region in enumerate(regions):

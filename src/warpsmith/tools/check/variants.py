@@ -7,18 +7,18 @@ import numpy as np
 from warpsmith.ir.types import Space
 from warpsmith.passes.probes import features
 from warpsmith.passes.probes.plan import MemoryObject, Site
-from warpsmith.runtime.launch import Loaded
 from warpsmith.tools.check import layout
+from warpsmith.tools.instrument.variants import Instrumented
 
-WIDEST_GRAIN = 8
-SHARED_KINDS = ("shared", "dynamic shared", "local argument")
+_WIDEST_GRAIN = 8
+_SHARED_KINDS = ("shared", "dynamic shared", "local argument")
 
 
 @dataclass
 class Use:
     """How a kernel accesses some memory."""
 
-    grain: int = WIDEST_GRAIN
+    grain: int = _WIDEST_GRAIN
     """No access starts or ends inside a piece of this size, so one shadow cell serves the piece."""
     is_written: bool = False
     is_accessed: bool = False
@@ -36,9 +36,8 @@ class Use:
 
 
 class Variant:
-    def __init__(self, loaded: Loaded, sites: list[Site], objects: list[MemoryObject]) -> None:
-        self.loaded, self.sites = loaded, sites
-        self.kernel = loaded.program.interface.kernels[0]
+    def __init__(self, code: Instrumented, sites: list[Site], objects: list[MemoryObject]) -> None:
+        self.code, self.kernel, self.sites = code, code.kernel, sites
         self.objects = dict(enumerate(objects, 1))
         self.uses = {number: Use() for number in self.objects}
         self.any_global, self.any_shared = Use(), Use()
@@ -48,7 +47,7 @@ class Variant:
         operations = [site.outline.operation for site in sites]
         kinds = {site.kind for site in sites}
         self.has_barriers, self.has_warp_calls = "barrier" in kinds, "warp" in kinds
-        self.uses_heap = "heap" in kinds
+        self.uses_heap, self.asks_shared_size = "heap" in kinds, "query" in kinds
         self.syncs_grid = "__ws_grid_sync" in operations
         self.has_syncwarp = any(each.endswith("bar.warp.sync") for each in operations)
         self.hands_off = features.Feature.RELEASES in features.of_sites(sites)
@@ -59,12 +58,10 @@ class Variant:
         self.traits = np.array([_traits(site, operations) | common for site in sites], np.uint32)
         self.unseen = next((site for site in sites if site.kind == "unseen"), None)
         self.shared_shifts = self._shared_shifts()
-        self.extents = b""
-        """What the variant's table of arguments holds."""
 
     def _note_uses(self, site: Site) -> None:
         for reach in site.outline.reaches:
-            use = Use(min(reach.grain, WIDEST_GRAIN), reach.writes, is_accessed=True)
+            use = Use(min(reach.grain, _WIDEST_GRAIN), reach.writes, is_accessed=True)
             for number in reach.objects or (0,):
                 if number:
                     self.uses[number] |= use
@@ -80,7 +77,7 @@ class Variant:
         places = {
             number: each.symbol if each.kind == "shared" else ""
             for number, each in self.objects.items()
-            if each.kind in SHARED_KINDS
+            if each.kind in _SHARED_KINDS
         }
         uses = dict.fromkeys(places.values(), self.any_shared)
         for number, place in places.items():
@@ -91,15 +88,14 @@ class Variant:
 
 def _traits(site: Site, operations: list[str]) -> int:
     outline = site.outline
-    is_barrier = site.kind == "barrier"
-    return (
-        layout.IS_TESTED * outline.is_tested
-        | layout.IS_ALIGNED
-        * (is_barrier and (".aligned." in outline.operation or "grid" in outline.operation))
-        | layout.HAS_RESULT * (is_barrier and ".red." in outline.operation)
-        | layout.IS_COPY * outline.operation.startswith("llvm.mem")
-        | layout.FIRST_OPERATION * (site.kind == "warp" and _number_of(outline.operation, operations))
-    )
+    operation = outline.operation
+    traits = layout.IS_TESTED * outline.is_tested | layout.IS_COPY * operation.startswith("llvm.mem")
+    if site.kind == "barrier":
+        traits |= layout.IS_ALIGNED * (".aligned." in operation or "grid" in operation)
+        traits |= layout.HAS_RESULT * (".red." in operation)
+    if site.kind == "warp":
+        traits |= layout.FIRST_OPERATION * _number_of(operation, operations)
+    return traits
 
 
 def _number_of(operation: str, operations: list[str]) -> int:

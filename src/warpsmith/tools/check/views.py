@@ -10,14 +10,15 @@ from typing import Any
 from urllib.parse import quote
 
 import warpsmith
-from warpsmith.tools.check.findings import KINDS, Finding, Party
+from warpsmith.tools import quoting
+from warpsmith.tools.check.findings import KINDS, Finding, Party, counted
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def text(findings: Sequence[Finding], notes: Sequence[str], launches: int) -> str:
     """Each finding starts as a compiler's message does, so that editors can jump to it."""
-    paragraphs = ["\n".join(_paragraph(each)) + "\n" for each in findings]
+    paragraphs = ["\n".join(map(quoting.printable, _paragraph(each))) + "\n" for each in findings]
     return "\n".join([*paragraphs, *(f"note: {note}" for note in notes), _summary(findings, launches)])
 
 
@@ -69,9 +70,13 @@ def _role(finding: Finding, other: Party) -> str:
 def _quoted(party: Party) -> list[str]:
     if not party.excerpt:
         return []
-    # Tabs stay tabs, so that the caret lines up however wide they are shown.
-    indent = "".join(each if each == "\t" else " " for each in party.excerpt[: max(party.column - 1, 0)])
-    return [f"{party.line:>6} | {party.excerpt}", *[f"{'':>6} | {indent}^"] * (party.column > 0)]
+    quoted = f"{party.line:>6} | {party.excerpt}"
+    if not party.column:
+        return [quoted]
+    # A column counts bytes. Tabs stay tabs, so that the caret lines up however wide they are shown.
+    before = party.excerpt.encode()[: party.column - 1].decode(errors="ignore")
+    indent = "".join(each if each == "\t" else " " for each in before)
+    return [quoted, f"{'':>6} | {indent}^"]
 
 
 def _place(party: Party) -> str:
@@ -87,8 +92,8 @@ def _who(party: Party) -> str:
 
 
 def _summary(findings: Sequence[Finding], launches: int) -> str:
-    counted = f"{len(findings) or 'No'} finding{'s' * (len(findings) != 1)}"
-    return f"{counted} in {launches} launch{'es' * (launches != 1)}."
+    found = counted(len(findings), "finding") if findings else "No findings"
+    return f"{found} in {launches} launch{'es' * (launches != 1)}."
 
 
 def _result(finding: Finding) -> dict[str, Any]:

@@ -1,40 +1,37 @@
 """Instruments every launch for a while, and reads what the hooks have gathered."""
 
 import fnmatch
-import math
 import os
+import shlex
 import threading
 import warnings
 import weakref
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from typing import Self
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from warpsmith.base.errors import OptionError
-from warpsmith.driver import probes as pipeline
-from warpsmith.driver.program import Program
-from warpsmith.passes.probes.plan import ARGUMENT_EXTENTS, HOOK_PREFIX, MemoryObject, Placement, Plan, Site
+from warpsmith.driver.probes import Hooks
+from warpsmith.passes.probes.plan import MemoryObject, Placement, Plan, Site
 from warpsmith.runtime import devices
 from warpsmith.runtime.arrays import DeviceArray
 from warpsmith.runtime.compiler import several
-from warpsmith.runtime.contract import Device, LaunchInfo
+from warpsmith.runtime.contract import LaunchInfo
 from warpsmith.runtime.dtypes import Array
 from warpsmith.runtime.launch import Launch, Loaded, intercept
-from warpsmith.runtime.module import Module
+from warpsmith.runtime.module import Module, _find
+from warpsmith.tools.instrument.variants import Instrumented, plan_for
 
 _RECORDS = "__ws_records"
-_RESIDENT_REGISTERS = 32
-"""With so few, a GPU holds as many blocks at once as it does of any plain kernel."""
 
 
-class _Variant:
-    def __init__(self, loaded: Loaded, sites: range) -> None:
-        self.loaded, self.sites = loaded, sites
-        self.needs_extents = ARGUMENT_EXTENTS in loaded.program.interface.symbols
-        self.extents: dict[Device, bytes] = {}
+class _Variant(NamedTuple):
+    code: Instrumented
+    sites: range
 
 
 class Probes:
@@ -50,16 +47,18 @@ class Probes:
         options: Iterable[str] = (),
         record_bytes: int = 64 << 20,
     ) -> None:
-        self._hooks = pipeline.Hooks(hooks, list(options), placement, several(functions))
+        if not isinstance(record_bytes, int | np.integer) or record_bytes < 0:
+            raise OptionError(f"record_bytes is a whole number of bytes, not {record_bytes!r}.")
+        flags = shlex.split(options) if isinstance(options, str) else list(options)
+        self._hooks = Hooks(hooks, flags, placement, several(functions))
         self._module = Module(self._hooks.program(devices.default_arch()))
-        self._kernels, self._record_bytes = several(kernels), record_bytes
+        self._kernels, self._record_bytes = several(kernels), int(record_bytes)
         self.sites: list[Site] = []
         """What each site number that a hook gets stands for."""
         self.objects: list[MemoryObject | None] = [None]
         """What each object number stands for."""
-        self._variants: weakref.WeakKeyDictionary[Loaded, dict[tuple[str, int, int | None], _Variant]] = (
-            weakref.WeakKeyDictionary()
-        )
+        self._variants: weakref.WeakKeyDictionary[Loaded, dict[Plan, _Variant]] = weakref.WeakKeyDictionary()
+        self._initial: dict[str, dict[str, Array]] = {}
         self._buffers: dict[str, DeviceArray] = {}
         self._device: str | None = None
         # The hooks' variables serve one launch at a time.
@@ -78,16 +77,17 @@ class Probes:
         return self._module.read(name, dtype, device=device or self._device)
 
     def write(self, name: str, value: ArrayLike, *, device: str | None = None) -> None:
+        """Sets a variable of the hooks, by default on the device of the last launch."""
+        self._initial_values(device)
         self._module.write(name, value, device=device or self._device)
 
     def reset(self, *names: str, device: str | None = None) -> None:
         """Gives variables of the hooks their initial values. With no name: all of them, and the records too."""
-        fresh, device = Module(self._module._program), device or self._device
+        initial = self._initial_values(device)
         for name in names or self._module.variables:
-            if name != _RECORDS:
-                self.write(name, fresh.read(name, device=device), device=device)
+            self.write(name, initial[_find("variable", name, self._module._variables).symbol], device=device)
         if not names:
-            self._buffers.pop(devices.get(device).name, None)
+            self._buffers.pop(devices.get(device or self._device).name, None)
 
     def records(self, dtype: DTypeLike, *, device: str | None = None) -> Array:
         """All that the hooks have given to `ws::record`. It warns if some did not fit."""
@@ -123,63 +123,48 @@ class Probes:
             return launch.run()
         with self._launching:
             self._device = launch.device.name
+            self._initial_values(self._device)
             variant = self._variant(launch)
             return self.around(launch, variant.sites, lambda: self._run(launch, variant))
 
-    def _run(self, launch: Launch, variant: _Variant) -> LaunchInfo:
-        """Runs an instrumented launch. A tool extends this to prepare the hooks' variables and to read them."""
-        device, image = launch.device, variant.loaded.on(launch.device)
-        if _RECORDS in self._module.variables and device.name not in self._buffers:
-            buffer = self._buffers[device.name] = DeviceArray(
-                (self._record_bytes,), np.dtype(np.uint8), device
-            )
-            self.write(_RECORDS, (buffer._address, self._record_bytes, 0))
-        if (
-            variant.needs_extents
-            and variant.extents.get(device) != (extents := self._extents(launch)).tobytes()
-        ):
-            device.synchronize()
-            device.write(image.address_of(ARGUMENT_EXTENTS), extents)
-            variant.extents[device] = extents.tobytes()
-        return launch._replace(kernel=variant.loaded.program.interface.kernels[0]).run(image)
+    def _initial_values(self, device: str | None) -> dict[str, Array]:
+        """By symbol. They are read before anything changes them, since one may be the address of another."""
+        device = devices.get(device or self._device).name
+        if device not in self._initial:
+            self._initial[device] = {
+                each.symbol: self.read(name, device=device) for name, each in self._module._variables.items()
+            }
+        return self._initial[device]
 
-    def _extents(self, launch: Launch) -> Array:
-        """The start and the size of the array behind each parameter."""
-        extents = np.zeros((len(launch.kernel.parameters), 2), np.uint64)
-        for buffer in launch.arguments.buffers:
-            extents[launch.kernel.parameters.index(buffer.parameter)] = buffer.address, buffer.nbytes
-        return extents
+    def _run(self, launch: Launch, variant: _Variant) -> LaunchInfo:
+        device = launch.device
+        if _RECORDS in self._module.variables and device.name not in self._buffers:
+            buffer = DeviceArray((self._record_bytes,), np.dtype(np.uint8), device)
+            self._buffers[device.name] = buffer
+            self.write(_RECORDS, (buffer._address, self._record_bytes, 0))
+        return variant.code.run(launch, _extents(launch))
 
     def _variant(self, launch: Launch) -> _Variant:
-        # A smaller bound leaves each thread more registers.
-        bound = 256 if math.prod(launch.shape.block) <= 256 else 1024
-        registers = _RESIDENT_REGISTERS if launch.schedule.cooperative else None
-        variants, key = self._variants.setdefault(launch.loaded, {}), (launch.kernel.symbol, bound, registers)
-        if key not in variants:
-            plan = Plan(
-                (launch.kernel.symbol,),
-                first_site=len(self.sites),
-                first_object=len(self.objects),
-                max_threads=bound,
-                max_registers=registers,
-            )
-            program, sites, objects = self._hooks.instrument(launch.loaded.program, plan, borrows=True)
+        # One variant serves both devices, so that a site has the same number on them.
+        plan, variants = plan_for(launch, for_gpu=True), self._variants.setdefault(launch.loaded, {})
+        if plan not in variants:
+            numbered = replace(plan, first_site=len(self.sites), first_object=len(self.objects))
+            program, sites, objects = self._hooks.instrument(launch.loaded.program, numbered, borrows=True)
             self.sites += sites
             self.objects += objects
-            loaded = borrowing(program, launch.loaded, self._module)
-            variants[key] = _Variant(loaded, range(plan.first_site, len(self.sites)))
-        return variants[key]
+            code = Instrumented(program, launch.loaded, self._module)
+            variants[plan] = _Variant(code, range(numbered.first_site, len(self.sites)))
+        return variants[plan]
 
 
-def borrowing(variant: Program, plain: Loaded, hooks: Module) -> Loaded:
-    """A variant that uses the variables of its plain program, without keeping that alive, and of its hooks."""
-    lenders = weakref.proxy(plain), hooks._loaded
-
-    def address_of(device: Device, symbol: str) -> int:
-        lender = lenders[symbol.startswith(HOOK_PREFIX)]
-        return int(lender.on(device).address_of(symbol.removeprefix(HOOK_PREFIX)))
-
-    return Loaded(variant, address_of)
+def _extents(launch: Launch) -> list[tuple[int, int]]:
+    """The start and the size of the array or the local memory behind each parameter."""
+    arguments = launch.arguments
+    arrays = {buffer.parameter.offset: (buffer.address, buffer.nbytes) for buffer in arguments.buffers}
+    return [
+        arrays.get(parameter.offset, (0, arguments.local_bytes.get(position, 0)))
+        for position, parameter in enumerate(launch.kernel.parameters)
+    ]
 
 
 def instrument(

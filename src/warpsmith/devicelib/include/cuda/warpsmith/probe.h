@@ -57,7 +57,7 @@ struct Barrier {
   static constexpr unsigned in_memory = 16, of_cluster = 17;
 
   unsigned site, id;
-  /// How many threads meet; 0 for all of the block, and ~0 for all of the grid.
+  /// How many threads meet: 0 for all of the block, ~0 for all of the grid, and 1 with the two ids above.
   unsigned threads;
   /// False if the thread only announces its arrival.
   bool waits;
