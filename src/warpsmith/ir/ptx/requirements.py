@@ -58,7 +58,7 @@ def intrinsic_need(name: str, arch: Arch) -> Need | None:
     spelling = intrinsics.ptx_spelling(name)
     if spelling is None:
         return None
-    need = _opcode_need(spelling, arch)
+    need = _opcode_need(spelling, arch, ("#intrinsic",))
     return Need(name, need.version, need.arch_problem) if need.version else None
 
 
