@@ -54,6 +54,23 @@ def test_literals(text, literal):
 
 
 @pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("-1 >> 60", -1),
+        ("-1U >> 60", 15),
+        ("~0 >> 60", 15),
+        ("0xffffffffffffffff >> 60", 15),
+        ("(1 << 63) >> 60", -8),
+        ("-8 / 2U", 2**63 - 4),
+        ("7 % -3", 7),
+    ],
+)
+def test_constants_have_64_bits_and_a_sign(text, value):
+    """The values are those that ptxas gives a variable with this initializer."""
+    assert parse(f"mov a, {text};")[0].operands[1] == Integer(value)
+
+
+@pytest.mark.parametrize(
     "text", ["add a, b", "add a b;", "add a, [b;", "add a, 1/0;", "add " + "{" * 999, "@;"]
 )
 def test_a_syntax_error_is_a_compile_error(text):

@@ -1,13 +1,13 @@
 """The parser of PTX statements, as inline asm holds them."""
 
-import operator
 import re
 import struct
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from warpsmith.base.errors import CompileError
+from warpsmith.ir.ptx import constants
+from warpsmith.ir.ptx.constants import Constant
 from warpsmith.ir.ptx.document import without_comments
 
 
@@ -116,32 +116,6 @@ _MOST_NAMES = 1 << 16
 _DEEPEST_NESTING = 64
 
 
-def _quotient(dividend: int, divisor: int) -> int:
-    magnitude = abs(dividend) // abs(divisor)
-    return magnitude if (dividend < 0) == (divisor < 0) else -magnitude
-
-
-# The operators of constant expressions, with how tightly each binds.
-_BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
-    "|": (1, operator.or_),
-    "^": (2, operator.xor),
-    "&": (3, operator.and_),
-    "<<": (4, lambda value, shift: value << (shift & 63)),
-    ">>": (4, lambda value, shift: value >> (shift & 63)),
-    "+": (5, operator.add),
-    "-": (5, operator.sub),
-    "*": (6, operator.mul),
-    "/": (6, _quotient),
-    "%": (6, operator.mod),
-}
-_UNARY: dict[str, Callable[[int], int]] = {
-    "-": operator.neg,
-    "+": operator.pos,
-    "~": operator.invert,
-    "!": lambda value: int(not value),
-}
-
-
 def parse(text: str) -> list[Statement]:
     """The statements of `text`. A syntax error is a CompileError."""
     return _Parser(text).statements()
@@ -216,7 +190,7 @@ class _Parser:
     def _declared_names(self) -> list[str]:
         name = self._name().name
         if self._accept("<"):
-            count = self._term()
+            count = self._term().value
             if count > _MOST_NAMES:
                 raise CompileError(f"PTX declares {count} registers at once, and the limit is {_MOST_NAMES}")
             self._expect(">")
@@ -263,7 +237,7 @@ class _Parser:
             return self._name()
         if re.fullmatch(r"0[fFdD]\w+|(?!0[xX])[\d.].*[.eE].*|\.\d+", literal):
             return self._float()
-        return Integer(self._expression())
+        return Integer(self._expression().value)
 
     def _name(self) -> Name:
         prefix = self._take() if self._peek() in ("!", "-") else ""
@@ -279,7 +253,7 @@ class _Parser:
             self._take()
             offset = self._name()
         elif self._peek() not in ("]", ","):
-            offset = Integer(self._expression())
+            offset = Integer(self._expression().value)
         if self._accept(","):
             return Address(base, offset, self._operands("]"))
         self._expect("]")
@@ -298,20 +272,17 @@ class _Parser:
         self._take()
         return Float(bits ^ negative << (width - 1), width)
 
-    def _expression(self, tightest: int = 0) -> int:
+    def _expression(self, tightest: int = 0) -> Constant:
         value = self._term()
-        while self._peek() in _BINARY and _BINARY[self._peek()][0] > tightest:
-            binding, apply = _BINARY[self._take()]
-            try:
-                value = apply(value, self._expression(binding))
-            except ZeroDivisionError:
-                raise CompileError("a constant in PTX divides by zero") from None
+        while constants.BINDINGS.get(self._peek(), 0) > tightest:
+            symbol = self._take()
+            value = constants.binary(symbol, value, self._expression(constants.BINDINGS[symbol]))
         return value
 
-    def _term(self) -> int:
+    def _term(self) -> Constant:
         self._descend()
-        if self._peek() in _UNARY:
-            value = _UNARY[self._take()](self._term())
+        if self._peek() in constants.UNARY:
+            value = constants.unary(self._take(), self._term())
         elif self._accept("("):
             value = self._expression()
             self._expect(")")
@@ -320,11 +291,10 @@ class _Parser:
         self._depth -= 1
         return value
 
-    def _integer(self) -> int:
+    def _integer(self) -> Constant:
         digits = self._peek().replace("WARP_SZ", "32").removesuffix("U")
         try:
             value = int(digits, 8 if re.match(r"0\d", digits) else 0)
         except ValueError:
             raise self._error("an operand") from None
-        self._take()
-        return value
+        return constants.literal(value, has_suffix=self._take().endswith("U"))
