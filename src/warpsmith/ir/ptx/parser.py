@@ -116,6 +116,12 @@ _MOST_NAMES = 1 << 16
 _DEEPEST_NESTING = 64
 
 
+class UnfinishedError(CompileError):
+    """A statement could end with a semicolon, and has the token `found` instead, which is empty at the end."""
+
+    found = ""
+
+
 def parse(text: str) -> list[Statement]:
     """The statements of `text`. A syntax error is a CompileError."""
     return _Parser(text).statements()
@@ -155,9 +161,14 @@ class _Parser:
         if not self._accept(token):
             raise self._error(f"'{token}'")
 
-    def _error(self, expected: str) -> CompileError:
+    def _error(self, *expected: str) -> CompileError:
         found = f"'{self._peek()}'" if self._peek() else "the end"
-        return CompileError(f"syntax error in PTX: expected {expected}, found {found}")
+        message = f"syntax error in PTX: expected {' or '.join(expected)}, found {found}"
+        if "';'" not in expected:
+            return CompileError(message)
+        error = UnfinishedError(message)
+        error.found = self._peek()
+        return error
 
     def _statement(self) -> Statement:
         token = self._peek()
@@ -215,8 +226,10 @@ class _Parser:
         operands: list[Operand] = []
         self._descend()
         while not self._accept(closer):
+            if not operands and self._peek() in ("", "}"):
+                raise self._error("an operand", f"'{closer}'")
             if operands and not self._accept(","):
-                raise self._error(f"',' or '{closer}'")
+                raise self._error("','", f"'{closer}'")
             operand = Vector(self._operands(")")) if in_call and self._accept("(") else self._operand()
             operands.append(Pair(operand, self._name()) if self._accept("|") else operand)
         self._depth -= 1

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from warpsmith.ir.ptx.targets import Arch, Version, current_number
 
+_OTHER_SYNTAX = frozenset({"pragma", "loc", "section", "initializer", "parameters"})
+
 
 @dataclass(frozen=True)
 class Need:
@@ -44,6 +46,12 @@ def _rows() -> dict[str, list[_Row]]:
 def names(prefix: str) -> list[str]:
     """The table's special registers (prefix "%") or directives (prefix "@"), without the prefix."""
     return [name[1:] for name in _rows() if name.startswith(prefix)]
+
+
+@functools.cache
+def instructions() -> frozenset[str]:
+    """The name of every instruction of the newest version."""
+    return frozenset(name for name in _rows() if name[0].isalpha()) - _OTHER_SYNTAX
 
 
 def look_up(feature: str, name: str, qualifiers: Collection[str], arch: Arch) -> Need:
