@@ -59,6 +59,22 @@ def test_recursion_function_pointers_and_virtual_calls(where):
     assert each(body, where, before=before).tolist() == expected
 
 
+def test_a_call_through_a_pointer_goes_by_the_layout_of_structs(where):
+    before = """struct Span { int ends[2]; };
+      struct Range { int ends[2]; };
+      __device__ Span widened(Span s) { return {{s.ends[0] - 1, s.ends[1] + 2}}; }
+      __device__ void *stored = (void *)widened;"""
+    body = "Range r = ((Range (*)(Range))stored)({{x, t}}); return 1000 * r.ends[0] + r.ends[1];"
+    np.testing.assert_array_equal(each(body, where, before=before), 1000 * (X - 1) + np.arange(64) + 2)
+
+
+def test_functions_whose_names_have_one_checksum(where):
+    before = """extern "C" __device__ int plumless(int x) { return x + 1; }
+      extern "C" __device__ int buckeroo(int x) { return x + 2; }
+      __device__ int (*table[])(int) = {plumless, buckeroo};"""
+    np.testing.assert_array_equal(each("return table[x % 2](x);", where, before=before), X + 1 + X % 2)
+
+
 def test_a_barrier_inside_recursion(device):
     before = """__device__ int total(int *s, int n) {
         if (n == 1) return s[0];

@@ -3,19 +3,20 @@
 A number means the same in every variant of a module and in every process, so device memory may keep it.
 """
 
-import zlib
+import hashlib
 
 from warpsmith.ir import values
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Function, Module
-from warpsmith.ir.types import I64, VOID
+from warpsmith.ir.types import I64, VOID, ArrayType, FunctionType, StructType, Type
 from warpsmith.ir.values import Value
 
 
 def _number_of(name: str) -> int:
     """Even, since C++ marks a pointer to a virtual member by its lowest bit."""
-    return (zlib.crc32(name.encode(errors="surrogateescape")) + 1) * 16
+    digest = hashlib.blake2b(name.encode(errors="surrogateescape"), digest_size=7).digest()
+    return (int.from_bytes(digest) + 1) * 16
 
 
 def number_functions(module: Module) -> None:
@@ -30,7 +31,8 @@ def number_functions(module: Module) -> None:
     def rule(builder: Builder, instruction: Instruction) -> Value | None:
         instruction.operands = [replace(operand) for operand in instruction.operands]
         if isinstance(instruction.callee, Value) and not instruction.called:
-            matching = [each for each in targets if each.type == instruction.call_type and not each.is_kernel]
+            wanted = _nameless(instruction.call_type)
+            matching = [each for each in targets if _nameless(each.type) == wanted and not each.is_kernel]
             return _dispatch(builder, instruction, instruction.callee, matching)
         return None
 
@@ -55,9 +57,29 @@ def _dispatch(builder: Builder, call: Instruction, pointer: Value, targets: list
     results = []
     for arm, target in zip(arms, targets, strict=True):
         builder.start(arm)
-        direct = call.variant(call.operands)
+        direct = call.variant(call.operands, target.result)
+        for index, parameter in enumerate(target.parameters):
+            direct.operands[index] = _renamed(builder, call.operands[index], parameter.type)
         direct.callee = target.address
-        results.append((builder.add(direct), arm))
+        results.append((_renamed(builder, builder.add(direct), call.type), arm))
         builder.jump(after)
     builder.start(after)
     return builder.phi(results) if results and call.type != VOID else values.poison(call.type)
+
+
+def _nameless(type_: Type) -> Type:
+    """A type without the names of its structs, which make no difference to a call."""
+    if isinstance(type_, FunctionType):
+        return FunctionType(_nameless(type_.result), tuple(map(_nameless, type_.parameters)), type_.variadic)
+    if isinstance(type_, StructType):
+        return StructType(tuple(map(_nameless, type_.fields)), type_.packed)
+    return ArrayType(type_.count, _nameless(type_.element)) if isinstance(type_, ArrayType) else type_
+
+
+def _renamed(builder: Builder, value: Value, type_: Type) -> Value:
+    """A value in a type that differs from its own by names at most."""
+    if value.type == type_:
+        return value
+    slot = builder.alloca(type_)
+    builder.store(value, slot)
+    return builder.load(type_, slot)
