@@ -95,6 +95,13 @@ def test_variables_that_point_at_each_other(where):
     )
 
 
+def test_names_that_the_host_has_too(where):
+    before = """__device__ int ws_count = 100, ws_entry = 20;
+      extern "C" __device__ __noinline__ int ws_barrier(int x) { return x + 3; }"""
+    body = "__syncthreads(); return ws_barrier(x) + ws_count + ws_entry;"
+    np.testing.assert_array_equal(each(body, where, before=before), X + 123)
+
+
 def test_the_heap(where):
     body = "int *p = (int *)malloc(4 * (t + 1)); p[t] = x; __syncthreads();"
     body += "int r = *(volatile int *)&p[t]; free(p); return r;"

@@ -6,13 +6,15 @@ from warpsmith.ir.types import I32, PTR, VOID, Type
 from warpsmith.ir.values import Value
 from warpsmith.passes.block_size import REGISTER
 
-ENTRY = "ws_entry"
+ENTRY = "__ws_entry"
+HOST = "__host_"
+"""Stands before the name of a function of the executor or of libm, until the user's names are out of the way."""
 CORE = "__ws_core_"
 """Starts the name of a primitive. devicelib/lib/cpu/warp.cu declares most of them."""
 SELF, PARAMETERS, PAUSE, REST, EXIT = (
     CORE + name for name in ("self", "parameters", "pause", "rest", "exit")
 )
-ACTIVE = CORE + "active"
+ACTIVE, BARRIER = CORE + "active", CORE + "barrier"
 BARRIERS = frozenset(CORE + name for name in ("barrier", "barrier_count", "named_barrier", "grid_sync"))
 WARP_FUNCTIONS = frozenset(CORE + name for name in ("shuffle", "ballot", "collect", "sync_warp"))
 THREAD_REGISTERS = {f"{REGISTER}tid.{axis}": 4 * index for index, axis in enumerate("xyz")}
@@ -61,9 +63,13 @@ def linear_index(builder: Builder) -> Value:
     return read(builder, I32, fiber(builder), _LINEAR)
 
 
+def executor_name(primitive: str) -> str:
+    return f"{HOST}ws_{primitive.removeprefix(CORE)}"
+
+
 def call_executor(builder: Builder, primitive: str, result: Type, *arguments: Value) -> Value:
-    name = "ws_" + primitive.removeprefix(CORE)
-    if name != "ws_barrier":
+    name = executor_name(primitive)
+    if primitive != BARRIER:
         return builder.call(name, result, fiber(builder), *arguments, attributes=["nounwind"])
     self = fiber(builder)
     call = Instruction("call", VOID, [self], flags=("preserve_nonecc",))

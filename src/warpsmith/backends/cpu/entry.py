@@ -11,9 +11,6 @@ from warpsmith.ir.types import I1, I8, VOID, PointerType, Space
 def add_entry(module: Module, signature: KernelSignature) -> Function:
     """Adds an entry that reads the kernel's parameters and calls it. It is then the module's only kernel."""
     kernel = module.functions[signature.symbol]
-    # The executor's and the host's names must be free.
-    taken = [name for name in (*module.functions, *module.variables) if name.startswith("ws_")]
-    module.rename({name: module.unique_name("users_" + name) for name in taken})
     for function in module.kernels:
         function.convention = ""
     kernel.attributes = [each for each in kernel.attributes if not each.startswith('"nvvm.')]

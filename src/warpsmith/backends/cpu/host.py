@@ -1,6 +1,6 @@
 """Makes a module whose primitives are lowered into one for the host processor."""
 
-from warpsmith.backends.cpu import context, libraries
+from warpsmith.backends.cpu import context
 from warpsmith.ir import llvm
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.instructions import Instruction
@@ -26,15 +26,14 @@ def retarget(module: Module, machine: llvm.Machine) -> None:
             '"min-legal-vector-width"="512"',
             '"prefer-vector-width"="512"',
         ]
-    if "ws_barrier" in module:
+    if context.executor_name(context.BARRIER) in module:
         # Vectors are spilled at each barrier, and LLVM would let them straddle cache lines.
         module.functions[context.ENTRY].attributes.append("alignstack(64)")
-    from_libm = [name for name in module.functions if name.startswith(libraries.HOST)]
-    # The user's own functions must not stand in for the host's, which LLVM also calls of its own accord.
-    module.rename(
-        {each.name: "users." + each.name for each in module.definitions if each.name != context.ENTRY}
-    )
-    module.rename({name: name.removeprefix(libraries.HOST) for name in from_libm})
+    # The user's own names must not stand in for the host's, which LLVM also calls of its own accord.
+    own = [*module.variables, *(each.name for each in module.definitions)]
+    module.rename({name: "users." + name for name in own if name != context.ENTRY})
+    imported = [name for name in module.functions if name.startswith(context.HOST)]
+    module.rename({name: name.removeprefix(context.HOST) for name in imported})
     module.triple, module.layout = llvm.HOST_TRIPLE, machine.layout
     module.named_nodes.pop("nvvm.annotations", None)
 

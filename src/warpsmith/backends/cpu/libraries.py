@@ -16,8 +16,6 @@ from warpsmith.ir.values import Value
 from warpsmith.passes import numerics, validate
 from warpsmith.passes.inline_ptx import lower_inline_ptx, refuse_leftovers
 
-HOST = "__host_"
-"""Starts the name of a function of the host's libm."""
 _NVVM = "llvm.nvvm."
 _ARCH = "sm_90"
 _FENCES = {"membar.cta": "singlethread", "membar.gl": "", "membar.sys": ""}
@@ -56,7 +54,7 @@ def refuse_unbound(module: Module) -> None:
         is_generic = name.startswith("llvm.") and not name.startswith(_NVVM)
         if name in module.variables or module[name].is_defined or is_generic:
             continue
-        if not context.is_supplied(name) and not name.startswith(HOST):
+        if not context.is_supplied(name) and not name.startswith(context.HOST):
             place, function = validate.locate(module, validate.uses(name))
             caller = "the kernel" if function == context.ENTRY else f"'{function}'"
             raise CompileError(f"{place}: the CPU cannot run '{name}', which {caller} calls. A GPU can.")

@@ -99,7 +99,7 @@ static void *serve(void *unused) {
         fail("the executor cannot map device memory: %s", strerror(errno));
     } else if (header.kind == LOAD) {
       void *library = dlopen(body, RTLD_NOW);
-      if (!library || !(entries[loaded++] = dlsym(library, "ws_entry"))) fail("its code does not load: %s", dlerror());
+      if (!library || !(entries[loaded++] = dlsym(library, "__ws_entry"))) fail("its code does not load: %s", dlerror());
     } else {
       const Order *order = (const Order *)body;
       run_launch(&(Launch){order->request, entries[order->kernel], order->data, order->data + order->parameter_bytes});

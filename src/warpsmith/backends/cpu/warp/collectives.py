@@ -68,9 +68,8 @@ def meet(builder: WarpBuilder, call: Instruction, operands: list[Lanes], shape: 
     if name == "shuffle":
         return _shuffle(builder, value, rest[0], shape)
     masks, slot = builder.spill(builder.vector_of(mask)), builder.spill(builder.vector_of(value))
-    builder.call(
-        "ws_collect_lanes", VOID, _first_lane(builder, rest[0]), builder.bits_of(builder.mask), masks, slot
-    )
+    operation, running = _first_lane(builder, rest[0]), builder.bits_of(builder.mask)
+    builder.call(context.executor_name("collect_lanes"), VOID, operation, running, masks, slot)
     return Lanes.varying(builder.resize(builder.load(wide(I64), slot, 64), wide(I32)))
 
 

@@ -142,7 +142,7 @@ class Shapes:
         if name in context.WARP_FUNCTIONS:
             decider = call.operands[2 if name.endswith("shuffle") else 0]
             return UNIFORM if self[decider].is_uniform and not name.endswith("collect") else VARYING
-        return None if name.startswith(("llvm.", "__host_")) else VARYING
+        return None if name.startswith(("llvm.", context.HOST)) else VARYING
 
 
 def _meet(first: Shape, second: Shape) -> Shape:
