@@ -80,3 +80,11 @@ def test_the_intrinsics_for_copies_and_matrices(device):
     by_lane = np.zeros((8, 4, 2, 2), np.float32)
     ws.compile(FOLDER / "intrinsic_product.ll")["k"](by_lane, rows, grid=1, block=32, device=device)
     assert by_lane.transpose(2, 0, 1, 3).reshape(16, 8).tolist() == (rows[:16] @ rows[16:].T).tolist()
+
+
+def test_a_variable_that_only_inline_ptx_names(device):
+    source = """__device__ int limits[2] = {7, 8};
+    __global__ void k(int *out) { asm("ld.global.u32 %0, [limits+4];" : "=r"(*out)); }"""
+    out = np.zeros(1, np.int32)
+    ws.compile_source(source)["k"](out, grid=1, block=1, device=device)
+    assert out[0] == 8

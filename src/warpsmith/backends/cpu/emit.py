@@ -29,7 +29,8 @@ def emit_code(
     resident = {variable.name for variable in data.resident(module, interface)}
     _leave_to_device_memory(module, resident, interface)
     start = entry.add_entry(module, kernel)
-    module.keep_only([start.name])
+    # Inline PTX may name a variable that nothing else refers to.
+    module.keep_only([start.name, *resident.intersection(interface.symbols)])
     for function in module.definitions:
         numerics.resolve_reflection(function, options.numerics, ARCHS[options.arch].number)
         if not options.numerics.fmad:
@@ -74,9 +75,10 @@ def emit_code(
 
 def _leave_to_device_memory(module: Module, resident: set[str], interface: Interface) -> None:
     """Keeps LLVM from folding or removing the variables that the runtime places."""
-    for variable in map(module.variables.__getitem__, resident):
+    for name in resident:
+        variable = module.variables[name]
         variable.linkage, variable.qualifiers = "external", ()
-        if not variable.constant or variable.name in interface.symbols:
+        if not variable.constant or name in interface.symbols:
             variable.initializer = None
 
 
