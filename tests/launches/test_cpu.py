@@ -28,6 +28,8 @@ __global__ void mismatched(int *v) { if (threadIdx.x % 2) __syncwarp(); __syncth
 __global__ void waits_in_vain(volatile int *v) { while (*v == 0) {} }
 __global__ void endless(int *v) { for (unsigned i = 0;; i++) v[i % 8] = i; }
 __global__ void bad_pointer(int *v) { ((void (*)())(long)v[0])(); }
+__global__ void breaks(int *v) { asm volatile("brkpt;"); }
+__global__ void huge_array(int *v) { volatile char own[1 << 28]; own[threadIdx.x] = 1; *v = own[0]; }
 """
 PRELUDE = f"""import os, numpy as np, warpsmith as ws
 module = ws.compile_source({SOURCE!r})
@@ -56,6 +58,8 @@ def zeros():
         ("mismatched", "deadlock"),
         ("waits_in_vain", "deadlock"),
         ("bad_pointer", "trap"),
+        ("breaks", "trap"),
+        ("huge_array", "stack overflow"),
     ],
 )
 def test_a_fault_leaves_the_device_usable(module, name, words, capsys):

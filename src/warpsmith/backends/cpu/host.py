@@ -1,16 +1,16 @@
 """Makes a module whose primitives are lowered into one for the host processor."""
 
-from warpsmith.backends.cpu import context
+from warpsmith.backends.cpu import context, memory
 from warpsmith.ir import llvm
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.instructions import Instruction
-from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function, Module, Parameter
 from warpsmith.ir.types import PTR
 from warpsmith.ir.values import Value
 
 _KEPT_ATTRIBUTES = frozenset({"noinline", "alwaysinline", "nounwind", "noreturn", "cold"})
 _SPARE_STACK = 256 << 10
+_LARGEST_STACK = 1 << 30
 
 
 def retarget(module: Module, machine: llvm.Machine) -> None:
@@ -40,13 +40,9 @@ def retarget(module: Module, machine: llvm.Machine) -> None:
 
 def stack_bytes(module: Module) -> int:
     """A fiber's stack: all private arrays, and room for spills, recursion and the host's functions."""
-    slots = [
-        each for function in module.definitions for each in function.instructions() if each.opcode == "alloca"
-    ]
-    counts = (each.operands[0].integer or 1 if each.operands else 1 for each in slots)
-    return _SPARE_STACK + sum(
-        NVPTX.size(slot.element) * count for slot, count in zip(slots, counts, strict=True)
-    )
+    instructions = (each for function in module.definitions for each in function.instructions())
+    arrays = sum(memory.private_bytes(each) for each in instructions if each.opcode == "alloca")
+    return min(_SPARE_STACK + arrays, _LARGEST_STACK)
 
 
 def _pass_fiber(function: Function) -> None:

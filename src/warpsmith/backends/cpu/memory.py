@@ -5,8 +5,8 @@ from collections.abc import Collection
 from warpsmith.backends.cpu import context
 from warpsmith.ir import values
 from warpsmith.ir.builder import Builder
-from warpsmith.ir.instructions import ACCESSES, Block
-from warpsmith.ir.layout import round_up
+from warpsmith.ir.instructions import ACCESSES, Block, Instruction
+from warpsmith.ir.layout import NVPTX, round_up
 from warpsmith.ir.model import Function, Module
 from warpsmith.ir.types import PTR, Space
 from warpsmith.passes import footprint
@@ -33,6 +33,12 @@ def place_variables(module: Module, resident: Collection[str]) -> tuple[str, ...
         name: each for name, each in module.variables.items() if name not in (*offsets, *table)
     }
     return table
+
+
+def private_bytes(alloca: Instruction) -> int:
+    """The size of a private array. One of variable length counts as one element."""
+    count = alloca.operands[0].integer if alloca.operands else None
+    return NVPTX.size(alloca.element) * (count or 1)
 
 
 def _mark_uncontended(function: Function) -> None:

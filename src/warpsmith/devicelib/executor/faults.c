@@ -23,7 +23,7 @@ static void report(int signal, siginfo_t *details, void *context) {
   const Fiber *fiber = own_block ? own_block->current : NULL;
   const char *who = fiber ? position(fiber) : "the executor";
   char *address = details->si_addr, *stack = (char *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
-  if (signal == SIGILL || signal == SIGFPE) fail("%s ran into a trap", who);
+  if (signal == SIGILL || signal == SIGFPE || signal == SIGTRAP) fail("%s ran into a trap", who);
   if (signal == SIGABRT) fail("%s freed memory that malloc did not give it, or damaged the heap", who);
   if (details->si_code == SI_KERNEL) fail("%s accessed a misaligned or illegal address", who);
   if (labs(address - stack) < GUARD_BYTES) fail("stack overflow in %s", who);
@@ -32,7 +32,7 @@ static void report(int signal, siginfo_t *details, void *context) {
 
 void catch_faults_on_this_thread(void) {
   sigaltstack(&(stack_t){.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES}, NULL);
-  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
   for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
     sigaction(signals[i], &(struct sigaction){.sa_sigaction = report, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
 }

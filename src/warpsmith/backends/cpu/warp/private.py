@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from warpsmith.backends.cpu import context
+from warpsmith.backends.cpu import context, memory
 from warpsmith.backends.cpu.warp.shapes import WARP
 from warpsmith.backends.cpu.warp.suitability import unsuited
 from warpsmith.ir import constants
@@ -35,10 +35,7 @@ def spread_private_arrays(function: Function) -> None:
     def spread(builder: Builder, slot: Instruction) -> Value | None:
         if slot.opcode != "alloca":
             return None
-        size = round_up(
-            NVPTX.size(slot.element) * ((slot.operands[0].integer or 1) if slot.operands else 1),
-            slot.align or 1,
-        )
+        size = round_up(memory.private_bytes(slot), slot.align or 1)
         start = builder.alloca(ArrayType(size * WARP, I8), max(slot.align, 64))
         lane = builder.resize(builder.call(context.LANE, I32), I64)
         return builder.offset(start, builder.binary("mul", lane, integer(units[slot] or size, I64)))
