@@ -143,6 +143,21 @@ print(v.numpy()[0], flush=True)"""
     assert (result.stdout, result.returncode) == ("6\n2\n", 0)
 
 
+def test_the_heap_outlasts_more_kernels_than_the_executor_holds():
+    script = """import numpy as np, warpsmith as ws
+from warpsmith.runtime.cpu import executor
+executor._MOST_KERNELS = 2
+module = ws.compile_source('''__device__ int *kept;
+  __global__ void keep(int *v) { kept = new int(0); }
+  __global__ void add(int *v) { *kept += 21; }
+  __global__ void fetch(int *v) { *v = *kept; }''')
+v = np.zeros(1, "i4")
+for name in ("keep", "add", "fetch", "keep", "add", "add", "fetch"):
+    module[name](v, grid=1, block=1, device="cpu")
+print(v[0])"""
+    assert python(script).stdout == "42\n"
+
+
 def test_the_mode_and_its_reason(module):
     v = zeros()
     assert module["increment"](v, grid=1, block=64).mode == "warp"

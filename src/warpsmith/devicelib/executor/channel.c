@@ -27,6 +27,11 @@ typedef struct {
   uint64_t address, size;
 } Region;
 
+typedef struct {
+  uint32_t kernel;
+  char path[];
+} Library;
+
 // The variables' addresses follow the parameters.
 typedef struct {
   Request request;
@@ -35,6 +40,7 @@ typedef struct {
 } Order;
 
 static int channel;
+static void *libraries[MAX_KERNELS];
 static void (*entries[MAX_KERNELS])(Fiber *);
 static pthread_mutex_t sending = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static char output[1 << 16];
@@ -86,9 +92,17 @@ static void receive(void *into, size_t size) {
   }
 }
 
+// The kernel takes the place of any that had its number.
+static void load(const Library *library) {
+  void **handle = &libraries[library->kernel];
+  if (*handle) dlclose(*handle);
+  *handle = dlopen(library->path, RTLD_NOW);
+  if (!*handle || !(entries[library->kernel] = dlsym(*handle, "__ws_entry"))) fail("its code does not load: %s", dlerror());
+}
+
 static void *serve(void *unused) {
   char *body = NULL;
-  for (size_t capacity = 0, loaded = 0;;) {
+  for (size_t capacity = 0;;) {
     Header header;
     receive(&header, sizeof header);
     if (header.size > capacity) free(body), body = aligned_alloc(256, capacity = (2 * header.size + 255) & -256);
@@ -98,8 +112,7 @@ static void *serve(void *unused) {
       if (mprotect((void *)region->address, region->size, PROT_READ | PROT_WRITE))
         fail("the executor cannot map device memory: %s", strerror(errno));
     } else if (header.kind == LOAD) {
-      void *library = dlopen(body, RTLD_NOW);
-      if (!library || !(entries[loaded++] = dlsym(library, "__ws_entry"))) fail("its code does not load: %s", dlerror());
+      load((const Library *)body);
     } else {
       const Order *order = (const Order *)body;
       run_launch(&(Launch){order->request, entries[order->kernel], order->data, order->data + order->parameter_bytes});

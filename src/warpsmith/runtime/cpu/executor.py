@@ -63,22 +63,19 @@ class Executor:
 
     @property
     def is_usable(self) -> bool:
-        """False once it has ended, which shows as something to read between launches, or is full."""
-        return not self._poll.poll(0) and len(self._kernels) < _MOST_KERNELS
+        """False once it has ended, which shows as something to read between launches."""
+        return not self._poll.poll(0)
 
     def run(self, order: Order, timeout: float | None) -> None:
         """Runs a kernel to its end, printing what it prints."""
         code, request, parameters, variables = order
         message = b""
-        if regions := self._arena.regions[self._opened_regions :]:
-            message += b"".join(
-                _REGION.pack(_OPEN, _REGION.size - _HEADER.size, *region) for region in regions
-            )
-            self._opened_regions += len(regions)
-        if (number := self._kernels.get(code.object_code)) is None:
-            path = os.fsencode(native.kernel_library(code)) + b"\0"
-            message += _HEADER.pack(_LOAD, len(path)) + path
-            number = self._kernels[code.object_code] = len(self._kernels)
+        for region in self._arena.regions[self._opened_regions :]:
+            message += _REGION.pack(_OPEN, _REGION.size - _HEADER.size, *region)
+            self._opened_regions += 1
+        if code.object_code not in self._kernels:
+            message += self._load(code)
+        number = self._kernels[code.object_code]
         parameters += bytes(-len(parameters) % 8)
         size = _ORDER.size - _HEADER.size + len(parameters) + len(variables)
         message += _ORDER.pack(_LAUNCH, size, *request, number, len(parameters)) + parameters + variables
@@ -87,6 +84,14 @@ class Executor:
             self._await_end(timeout)
         except (ConnectionError, struct.error):
             raise FaultError(f"its process ended with status {self._process.wait()}") from None
+
+    def _load(self, code: Code) -> bytes:
+        """Numbers a kernel, and gives the request to load it. If there is no room, the oldest one goes."""
+        is_full = len(self._kernels) == _MOST_KERNELS
+        number = self._kernels.pop(next(iter(self._kernels))) if is_full else len(self._kernels)
+        self._kernels[code.object_code] = number
+        body = struct.pack("<I", number) + os.fsencode(native.kernel_library(code)) + b"\0"
+        return _HEADER.pack(_LOAD, len(body)) + body
 
     def _await_end(self, timeout: float | None) -> None:
         start = time.monotonic()
