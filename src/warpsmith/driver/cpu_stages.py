@@ -21,9 +21,12 @@ def has_twins(program: Program, kernel: str) -> bool:
 
 
 def code(
-    program: Program, kernel: KernelSignature, warps: Warps | None, target: str, _: str
+    program: Program, kernel: KernelSignature, warps: Warps | None, target: str, _processor: str
 ) -> Code | Unsuited:
-    """`target` is a level of the instruction set to keep to, or empty for all that this processor has."""
+    """`target` is a level of the instruction set to keep to, or empty for all that this processor has.
+
+    `_processor` only keeps the cache's entries for different processors apart.
+    """
     if target and target not in _TARGETS:
         raise OptionError(f"WARPSMITH_CPU_TARGET takes one of {', '.join(_TARGETS)}; not '{target}'.")
     processor = (target, "") if target else llvm.host_processor()

@@ -17,6 +17,8 @@ SELF, PARAMETERS, PAUSE, REST, EXIT = (
 ACTIVE, BARRIER = CORE + "active", CORE + "barrier"
 BARRIERS = frozenset(CORE + name for name in ("barrier", "barrier_count", "named_barrier", "grid_sync"))
 WARP_FUNCTIONS = frozenset(CORE + name for name in ("shuffle", "ballot", "collect", "sync_warp"))
+MEETINGS = BARRIERS | WARP_FUNCTIONS | {ACTIVE}
+"""The primitives in which a thread waits for others."""
 THREAD_REGISTERS = {f"{REGISTER}tid.{axis}": 4 * index for index, axis in enumerate("xyz")}
 LANE = REGISTER + "laneid"
 
@@ -38,6 +40,11 @@ _BLOCK_MEMBERS = {
 def is_supplied(name: str) -> bool:
     """Whether the back end itself gives a function its meaning."""
     return name.startswith(CORE) or name == LANE or name in THREAD_REGISTERS or name in _BLOCK_MEMBERS
+
+
+def is_executors(name: str) -> bool:
+    """Whether a function is a primitive that `call_executor` can stand in for."""
+    return name.startswith(CORE) and name not in (SELF, PARAMETERS)
 
 
 def is_block_member(name: str) -> bool:

@@ -40,28 +40,23 @@ def emit_code(
     libraries.refuse_unbound(module)
 
     variables = memory.place_variables(module, resident)
-    flags = (
-        Flags.FLUSHES_TO_ZERO
-        if options.numerics.ftz and not arithmetic.computes_doubles(module)
-        else Flags(0)
-    )
+    processor_flushes = options.numerics.ftz and not arithmetic.computes_doubles(module)
+    flags = Flags.FLUSHES_TO_ZERO if processor_flushes else Flags(0)
     for function in module.definitions:
         contraction.fuse(function)
         arithmetic.make_total(function)
-        if options.numerics.ftz and not flags:
+        if options.numerics.ftz and not processor_flushes:
             arithmetic.flush_subnormals(function)
         widen_narrow_floats(function)
-    try:
-        if warps:
+    if warps:
+        has_scatter = "+avx512bw" in processor[1].split(",")
+        try:
             module, needs = widen.widen_entry(
-                module,
-                warps.block,
-                is_required=warps.is_required,
-                has_scatter="+avx512bw" in processor[1].split(","),
+                module, warps.block, is_required=warps.is_required, has_scatter=has_scatter
             )
-            flags |= needs
-    except UnsuitedError as error:
-        return Unsuited(str(error))
+        except UnsuitedError as error:
+            return Unsuited(str(error))
+        flags |= needs
     flags |= thread_mode.lower_threads(module, skip=context.ENTRY if block else "")
 
     machine = llvm.cpu(*processor)
@@ -85,17 +80,11 @@ def _leave_to_device_memory(module: Module, resident: set[str], interface: Inter
 def _optimize_scalar(module: Module, block: Triple | None) -> Module:
     """Links the libraries and optimises as for a GPU, which keeps branches and barriers where they belong."""
     machine = llvm.gpu("sm_90", 80)
-    kept = [
-        context.ENTRY,
-        *(
-            name
-            for name, each in module.variables.items()
-            if each.linkage == "external" and each.space != Space.SHARED
-        ),
-    ]
+    variables = module.variables.values()
+    kept = [each.name for each in variables if each.linkage == "external" and each.space != Space.SHARED]
     with llvm.Native(str(module)) as native:
         libraries.link(native)
-        native.internalize(kept)
+        native.internalize([context.ENTRY, *kept])
         if not block:
             native.optimize(machine, llvm.Unrolling())
             return _model(native, module)

@@ -60,11 +60,9 @@ def _pass_fiber(function: Function) -> None:
         return fiber.value if call.called == context.SELF else None
 
     def read_block(builder: Builder, call: Instruction) -> Value | None:
-        return (
-            context.block_member(builder, call.called, call.type)
-            if context.is_block_member(call.called)
-            else None
-        )
+        if context.is_block_member(call.called):
+            return context.block_member(builder, call.called, call.type)
+        return None
 
     rewrite(function, read_block)
     rewrite(function, pass_on)

@@ -61,9 +61,9 @@ def refuse_unbound(module: Module) -> None:
 
 
 def _find(name: str) -> Library | None:
-    family = (
-        "nv" if name.startswith("__nv_") else "warp" if name == "__ws_grid_sync" else library.family_of(name)
-    )
+    if name.startswith("__nv_"):
+        return library.family("nv", "cpu", _ARCH, _adapt)
+    family = "warp" if name == "__ws_grid_sync" else library.family_of(name)
     return library.family(family, "cpu", _ARCH, _adapt)
 
 

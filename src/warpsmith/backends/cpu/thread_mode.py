@@ -14,7 +14,7 @@ from warpsmith.ir.types import I32, I64, VOID, FloatType, IntType, PointerType, 
 from warpsmith.ir.values import Value
 from warpsmith.passes.probes.plan import HOOK_PREFIX
 
-_WAITING = context.BARRIERS | context.WARP_FUNCTIONS | {context.ACTIVE, context.EXIT}
+_WAITING = context.MEETINGS | {context.EXIT}
 
 
 def lower_threads(module: Module, skip: str) -> Flags:
@@ -59,7 +59,7 @@ class _Lowering:
             return builder.binary("and", context.linear_index(builder), 31)
         if name == context.REST:
             return values.poison(VOID)
-        if name.startswith(context.CORE) and name not in (context.SELF, context.PARAMETERS):
+        if context.is_executors(name):
             self.flags |= Flags.WAITS if name in _WAITING else 0
             place = [values.integer(next(self._places))] if name == context.ACTIVE else []
             return context.call_executor(builder, name, instruction.type, *instruction.operands, *place)

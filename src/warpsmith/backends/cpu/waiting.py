@@ -11,7 +11,7 @@ from warpsmith.ir.types import PointerType, Space
 from warpsmith.ir.values import Value
 from warpsmith.passes.origins import STEPS, Origins
 
-_BLOCK_WIDE = (context.CORE + "barrier", context.CORE + "barrier_count")
+_BLOCK_WIDE = (context.BARRIER, context.CORE + "barrier_count")
 
 
 def is_synchronizing(instruction: Instruction) -> bool:
@@ -67,7 +67,7 @@ def _is_counted(graph: FlowGraph, loop: Loop) -> bool:
 
 def _always_meets(graph: FlowGraph, loop: Loop) -> bool:
     """Whether the block's other threads get their turn in every round."""
-    passed = [loop.header, *loop.latches * (len(loop.latches) == 1)]
+    passed = [loop.header, *loop.latches] if len(loop.latches) == 1 else [loop.header]
     return any(each.called in _BLOCK_WIDE for label in passed for each in graph.blocks[label].instructions)
 
 
@@ -102,6 +102,4 @@ def _is_idle(instruction: Instruction) -> bool:
     """Whether an instruction leaves no trace, so that each round of a loop is like the last."""
     if instruction.opcode == "call":
         return instruction.called == context.REST
-    return instruction.opcode not in ("phi", "store", "atomicrmw", "cmpxchg") and not is_synchronizing(
-        instruction
-    )
+    return instruction.opcode not in ("phi", "store") and not is_synchronizing(instruction)

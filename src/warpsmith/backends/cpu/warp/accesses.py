@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from warpsmith.backends.cpu import atomics, context
-from warpsmith.backends.cpu.warp.lanes import TRUE, Lanes, WarpBuilder, wide
+from warpsmith.backends.cpu.warp.lanes import TRUE, Lanes, WarpBuilder, is_packed, wide
 from warpsmith.backends.cpu.warp.shapes import WARP, Shape
 from warpsmith.ir import types, values
 from warpsmith.ir.builder import Builder
@@ -29,7 +29,7 @@ class Accesses:
                 builder.add(load.variant([self._readable(address, row)])) for row in range(len(address.rows))
             ]
             return builder.in_shape(Lanes(address.shape, tuple(rows)), shape)
-        if not _is_packed(type_):
+        if not is_packed(type_):
             return Lanes.varying(
                 builder.each_lane([address], [type_], lambda at: [builder.add(load.variant([at]))])[0]
             )
@@ -47,7 +47,7 @@ class Accesses:
                 else builder.emit("extractelement", builder.vector_of(value), last)
             )
             builder.add(store.variant([scalar, address.rows[0]]))
-        elif _is_packed(store.accessed):
+        elif is_packed(store.accessed):
             self._by_rows(address, store.accessed, builder.vector_of(value))
         else:
             builder.each_lane(
@@ -96,11 +96,8 @@ class Accesses:
         """Loads, or stores `stored`, a row at a time if the shape allows."""
         builder, shape = self._builder, address.shape
         gap, rest = divmod(shape.stride, NVPTX.size(type_))
-        if (
-            shape.width == 1
-            or rest
-            or not (gap == -1 or 1 <= gap <= (_WIDEST_GAP if self._has_scatter else 1))
-        ):
+        widest_gap = _WIDEST_GAP if self._has_scatter else 1
+        if shape.width == 1 or rest or not (gap == -1 or 1 <= gap <= widest_gap):
             return self._scattered(address, type_, stored, is_rare=False)
 
         def rows() -> Value:
@@ -117,23 +114,21 @@ class Accesses:
         builder, width = self._builder, address.shape.width
         pointer, mask = address.rows[row], builder.row_of(builder.mask, row, width)
         stored = stored and builder.row_of(stored, row, width)
+        # Which lane each element in memory belongs to; `width` stands for none.
         if gap == -1:
             pointer = builder.offset(pointer, address.shape.stride * (width - 1))
-        # Which lane each element in memory belongs to; `width` stands for none.
-        owners = [index // gap if index % gap == 0 else width for index in range(width * gap)] or range(
-            width
-        )[::-1]
+            owners = list(reversed(range(width)))
+        else:
+            owners = [index // gap if index % gap == 0 else width for index in range(width * gap)]
         if gap != 1:
             mask = builder.shuffle(mask, values.zero(mask.type), owners)
             stored = stored and builder.shuffle(stored, None, owners)
         result = self._contiguous(
             pointer, wide(type_, len(owners)), mask, stored, is_whole=builder.is_full and abs(gap) == 1
         )
-        return (
-            result
-            if stored or gap == 1
-            else builder.shuffle(result, None, [owners.index(lane) for lane in range(width)])
-        )
+        if stored or gap == 1:
+            return result
+        return builder.shuffle(result, None, [owners.index(lane) for lane in range(width)])
 
     def _contiguous(
         self, pointer: Value, type_: Type, mask: Value, stored: Value | None, *, is_whole: bool
@@ -142,11 +137,9 @@ class Accesses:
         suffix = f"{types.mangled(type_)}.{types.mangled(pointer.type)}"
 
         def plain() -> Value:
-            return (
-                builder.add(Instruction("store", VOID, [stored, pointer], align=1))
-                if stored
-                else builder.load(type_, pointer, 1)
-            )
+            if stored:
+                return builder.add(Instruction("store", VOID, [stored, pointer], align=1))
+            return builder.load(type_, pointer, 1)
 
         def masked() -> Value:
             if stored:
@@ -155,12 +148,9 @@ class Accesses:
 
         if is_whole:
             return plain()
-        # Only AVX-512 masks for free.
-        return (
-            masked()
-            if self._has_scatter
-            else _either(builder, builder.compare("eq", builder.bits_of(mask), -1), plain, masked)
-        )
+        if self._has_scatter:  # Only AVX-512 masks for free.
+            return masked()
+        return _either(builder, builder.compare("eq", builder.bits_of(mask), -1), plain, masked)
 
     def _scattered(self, address: Lanes, type_: Type, stored: Value | None, *, is_rare: bool) -> Value:
         builder = self._builder
@@ -176,11 +166,6 @@ class Accesses:
         if is_rare or (stored and not has_instruction):
             name = _out_of_line(builder, name, result, operands)
         return builder.call(name, result, *operands)
-
-
-def _is_packed(type_: Type) -> bool:
-    """Whether a vector of the type lies in memory as an array of it does."""
-    return NVPTX.bits(type_) == 8 * NVPTX.size(type_)
 
 
 def _either(

@@ -6,41 +6,13 @@ from warpsmith.ir.types import Type
 
 _ELEMENTWISE = frozenset(
     {
-        *(
-            "fma",
-            "fmuladd",
-            "sqrt",
-            "fabs",
-            "copysign",
-            "floor",
-            "ceil",
-            "trunc",
-            "rint",
-            "nearbyint",
-            "round",
-        ),
-        *("roundeven", "minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum", "is.fpclass"),
-        *(
-            "abs",
-            "smin",
-            "smax",
-            "umin",
-            "umax",
-            "ctlz",
-            "cttz",
-            "ctpop",
-            "bitreverse",
-            "bswap",
-            "fshl",
-            "fshr",
-        ),
-        *(
-            f"{sign}{name}.{kind}"
-            for sign in "su"
-            for name in ("add", "sub")
-            for kind in ("sat", "with.overflow")
-        ),
-        *("smul.with.overflow", "umul.with.overflow", "sshl.sat", "ushl.sat"),
+        *("fma", "fmuladd", "sqrt", "fabs", "copysign", "is.fpclass"),
+        *("floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven"),
+        *("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"),
+        *("abs", "smin", "smax", "umin", "umax"),
+        *("ctlz", "cttz", "ctpop", "bitreverse", "bswap", "fshl", "fshr"),
+        *(f"{sign}{name}.sat" for sign in "su" for name in ("add", "sub", "shl")),
+        *(f"{sign}{name}.with.overflow" for sign in "su" for name in ("add", "sub", "mul")),
     }
 )
 # These have the result's type in their names, before the operands'.
@@ -51,9 +23,9 @@ _WITH_FLAG = ("llvm.abs.", "llvm.ctlz.", "llvm.cttz.", "llvm.is.fpclass.")
 
 def renamed(call: Instruction, operand_type: Type) -> str | None:
     """The name of a call's intrinsic for operands of another width, if it is an elementwise one."""
-    stem = call.called.removeprefix("llvm.").rpartition(".")[0]
     if not call.called.startswith("llvm."):
         return None
+    stem = call.called.removeprefix("llvm.").rpartition(".")[0]
     if stem in _ELEMENTWISE:
         return f"llvm.{stem}.{types.mangled(operand_type)}"
     if (stem := stem.rpartition(".")[0]) in _TWO_TYPES:

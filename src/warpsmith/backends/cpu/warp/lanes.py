@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from warpsmith.backends.cpu.warp.shapes import VARYING, WARP, Shape
 from warpsmith.ir import types, values
 from warpsmith.ir.builder import Builder
+from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.types import I1, I32, I64, VOID, IntType, PointerType, Type, VectorType
 from warpsmith.ir.values import Value
 
@@ -15,6 +16,11 @@ TRUE = values.integer(1, I1)
 
 def wide(type_: Type, count: int = WARP) -> VectorType:
     return VectorType(count, type_)
+
+
+def is_packed(type_: Type) -> bool:
+    """Whether a vector of the type lies in memory as an array of it does."""
+    return NVPTX.bits(type_) == 8 * NVPTX.size(type_)
 
 
 def numbers(items: Sequence[int], type_: Type = I32) -> Value:

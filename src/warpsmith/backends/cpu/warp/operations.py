@@ -40,7 +40,7 @@ class Operations:
             return self._access(instruction, operands, shape)
         if name == context.LANE or name in context.THREAD_REGISTERS:
             return [collectives.position(builder, name, shape, self._block)]
-        if name in context.BARRIERS or name in context.WARP_FUNCTIONS or name == context.ACTIVE:
+        if name in context.MEETINGS:
             collectives.watch_for_deadlock(builder, instruction, operands, self._awaited_lanes)
             return [collectives.meet(builder, instruction, operands, shape)]
         if name == context.REST:
@@ -95,7 +95,7 @@ class Operations:
 
     def _scalar(self, instruction: Instruction, operands: list[Value]) -> Value:
         name = instruction.called
-        if name.startswith(context.CORE) and name not in (context.SELF, context.PARAMETERS):
+        if context.is_executors(name):
             return context.call_executor(self._builder, name, instruction.type, *operands)
         return self._builder.add(instruction.variant(operands))
 

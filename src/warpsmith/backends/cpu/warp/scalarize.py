@@ -1,8 +1,10 @@
 """Splits vectors, structs and small copies into scalars, so that widening meets nothing else."""
 
 import functools
+import math
 
-from warpsmith.backends.cpu.warp import intrinsics
+from warpsmith.backends.cpu.warp import copies, intrinsics
+from warpsmith.backends.cpu.warp.lanes import is_packed
 from warpsmith.backends.cpu.warp.suitability import unsuited
 from warpsmith.ir import constants, types, values
 from warpsmith.ir.builder import Builder, rewrite
@@ -12,11 +14,10 @@ from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function
 from warpsmith.ir.types import I8, I64, ArrayType, IntType, StructType, Type, VectorType
 from warpsmith.ir.values import Value
+from warpsmith.passes.effects import HINTS
 from warpsmith.passes.origins import Origins
 
-_LONGEST_COPY = 64
-"""The most elements into which a memcpy or a memset is split."""
-_HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.", "llvm.invariant.", "llvm.prefetch")
+_DROPPED = (*HINTS, "llvm.invariant.", "llvm.prefetch")
 _REDUCTION = "llvm.vector.reduce."
 
 
@@ -31,7 +32,7 @@ def scalarize(function: Function) -> None:
 
 def _scalars(type_: Type, offset: int = 0) -> list[tuple[int, Type]]:
     """The offset and type of each scalar in a type."""
-    if not isinstance(type_, VectorType | ArrayType | StructType):
+    if not _is_compound(type_):
         return [(offset, type_)]
     members = zip(NVPTX.offsets(type_), types.members(type_), strict=True)
     return [scalar for start, member in members for scalar in _scalars(member, offset + start)]
@@ -56,10 +57,10 @@ class _Splitter:
         return None if outcome is None else True
 
     def _split(self, builder: Builder, instruction: Instruction) -> Value | bool | None:
-        if instruction.called.startswith(_HINTS):
+        if instruction.called.startswith(_DROPPED):
             return True
         if instruction.called.startswith(COPIES_AND_FILLS):
-            return self._copy(builder, instruction)
+            return copies.split_copy(builder, instruction, self._origins) or None
         if instruction.opcode == "getelementptr" and not _is_compound(instruction.type):
             return _single_steps(builder, instruction)
         if not any(_is_compound(each.type) for each in (instruction.value, *instruction.operands)):
@@ -108,6 +109,8 @@ class _Splitter:
             )
         if opcode in ("extractelement", "insertelement"):
             return _element(builder, instruction, inputs[0])
+        if opcode == "atomicrmw":
+            return _atomic_elements(builder, instruction, inputs[1])
         if opcode == "shufflevector":
             return [(inputs[0] + inputs[1])[index.integer or 0] for index in inputs[2]]
         if opcode == "bitcast":
@@ -117,8 +120,8 @@ class _Splitter:
                 _reduce(builder, instruction.called.split(".")[3], [part for each in inputs for part in each])
             ]
         is_vector_intrinsic = instruction.called.startswith("llvm.") and isinstance(type_, VectorType)
-        if opcode in ("cmpxchg", "atomicrmw", "call") and not is_vector_intrinsic:
-            return self._whole(builder, instruction, inputs)
+        if opcode in ("cmpxchg", "call") and not is_vector_intrinsic:
+            return self._whole(builder, instruction)
         return [
             self._elementwise(builder, instruction, scalar, [parts[index % len(parts)] for parts in inputs])
             for index, (_, scalar) in enumerate(_scalars(type_))
@@ -135,24 +138,11 @@ class _Splitter:
         single = instruction.variant(operands, type_)
         return _single_steps(builder, single) if single.opcode == "getelementptr" else builder.add(single)
 
-    def _whole(self, builder: Builder, instruction: Instruction, inputs: list[list[Value]]) -> list[Value]:
-        if (
-            any(_is_compound(each.type) for each in instruction.operands)
-            and instruction.opcode != "atomicrmw"
-        ):
+    def _whole(self, builder: Builder, instruction: Instruction) -> list[Value]:
+        if any(_is_compound(each.type) for each in instruction.operands):
             raise unsuited(
                 self._function, instruction, f"it passes a vector or a struct to '{instruction.called}'"
             )
-        if instruction.opcode == "atomicrmw":
-            # A GPU, too, makes only each element's update atomic.
-            pointer = instruction.pointer
-            updates = [
-                instruction.variant([builder.offset(pointer, offset), part], scalar)
-                for (offset, scalar), part in zip(_scalars(instruction.type), inputs[1], strict=True)
-            ]
-            for update in updates:
-                update.align = NVPTX.size(update.type)
-            return [builder.add(update) for update in updates]
         result = builder.add(instruction.variant(instruction.operands))
         if not isinstance(result.type, StructType) or any(map(_is_compound, result.type.fields)):
             raise unsuited(
@@ -164,49 +154,26 @@ class _Splitter:
         elements = [
             leaf.element for *_, leaf in NVPTX.leaves(access.accessed) if isinstance(leaf, VectorType)
         ]
-        if access.orderings or any(NVPTX.bits(each) != 8 * NVPTX.size(each) for each in elements):
+        if access.orderings or not all(map(is_packed, elements)):
             raise unsuited(self._function, access, "it accesses a vector atomically, or one of odd integers")
         loaded = []
         for index, (offset, scalar) in enumerate(_scalars(access.accessed)):
-            pointer, align = (
-                builder.offset(access.pointer, offset),
-                min(access.align, offset & -offset or access.align),
-            )
+            pointer, align = builder.offset(access.pointer, offset), math.gcd(access.align, offset)
             if access.opcode == "load":
                 loaded.append(builder.load(scalar, pointer, align, flags=access.flags))
             else:
                 builder.store(stored[index], pointer, align, flags=access.flags)
         return loaded
 
-    def _copy(self, builder: Builder, call: Instruction) -> bool | None:
-        target, source, length, _ = call.operands
-        unit = self._unit(call)
-        if length.integer is None or length.integer % unit or length.integer // unit > _LONGEST_COPY:
-            return None
-        type_, offsets = IntType(8 * unit), range(0, length.integer, unit)
-        if call.called.startswith("llvm.memset."):
-            pattern = builder.binary("mul", builder.resize(source, type_), int.from_bytes(b"\1" * unit))
-            parts = [pattern] * len(offsets)
-        else:
-            parts = [builder.load(type_, builder.offset(source, offset), 1) for offset in offsets]
-        for offset, part in zip(offsets, parts, strict=True):
-            builder.store(part, builder.offset(target, offset), 1)
-        return True
 
-    def _unit(self, call: Instruction) -> int:
-        """The size of a private array's elements if one takes part, so that all its accesses are alike."""
-        for operand in call.operands[:2]:
-            for root in self._origins.roots(operand):
-                slot = self._origins.definitions.get(root.text)
-                if slot and slot.opcode == "alloca":
-                    inner = slot.element
-                    while isinstance(inner, ArrayType | VectorType) or (
-                        isinstance(inner, StructType) and inner.fields
-                    ):
-                        inner = types.member(inner, 0)
-                    return min(NVPTX.size(inner) or 1, 8)
-        length = call.operands[2].integer or 1
-        return min(length & -length, 4)
+def _atomic_elements(builder: Builder, atomic: Instruction, parts: list[Value]) -> list[Value]:
+    """A GPU, too, makes only each element's update atomic."""
+    results = []
+    for (offset, scalar), part in zip(_scalars(atomic.type), parts, strict=True):
+        update = atomic.variant([builder.offset(atomic.pointer, offset), part], scalar)
+        update.align = NVPTX.size(scalar)
+        results.append(builder.add(update))
+    return results
 
 
 def _reduce(builder: Builder, operation: str, parts: list[Value]) -> Value:

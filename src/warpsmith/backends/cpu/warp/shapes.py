@@ -167,12 +167,11 @@ def _linear(instruction: Instruction, inputs: list[Shape]) -> Shape | None:
     if all(each.is_flat for each in inputs) or not isinstance(type_, IntType | PointerType):
         return None
     bits, first = NVPTX.bits(type_), inputs[0]
+    if bits < 8:
+        return None
     factor = instruction.operands[-1].integer
-    stride, zeros, exact = (
-        first.stride,
-        min(each.zeros for each in inputs),
-        all(each.exact for each in inputs),
-    )
+    stride, zeros = first.stride, min(each.zeros for each in inputs)
+    exact = all(each.exact for each in inputs)
     if is_addition(instruction) or opcode == "sub":
         stride += inputs[1].stride * (-1 if opcode == "sub" else 1)
     elif opcode in ("mul", "shl") and factor is not None and (opcode == "mul" or 0 <= factor < bits):
@@ -181,32 +180,26 @@ def _linear(instruction: Instruction, inputs: list[Shape]) -> Shape | None:
     elif opcode == "xor" and factor == -1:
         stride, zeros = -stride, 0
     elif opcode == "getelementptr":
-        scales = constants.gep_steps(instruction)[1]
-        variable = [
-            shape
-            for shape, index in zip(inputs[1:], instruction.operands[1:], strict=True)
-            if index.integer is None
-        ]
-        stride, zeros = (
-            stride + sum(shape.stride * scale for shape, (_, scale) in zip(variable, scales, strict=True)),
-            0,
-        )
+        shapes = dict(zip(instruction.operands, inputs, strict=True))
+        stride += sum(shapes[index].stride * scale for index, scale in constants.gep_steps(instruction)[1])
+        zeros = 0
     elif opcode in ("sext", "zext"):
         old_bits = NVPTX.bits(instruction.operands[0].type)
         cannot_wrap = replace(first, zeros=min(first.zeros, old_bits - 1)).stays_in_low_bits
         if not cannot_wrap and (old_bits < 32 or abs(stride) * WARP >= 1 << 30):
             return None
         exact &= cannot_wrap
-    elif opcode not in ("trunc", "addrspacecast", "freeze") and not (
-        opcode in ("ptrtoint", "inttoptr") and NVPTX.bits(instruction.operands[0].type) >= bits
-    ):
+    elif not _keeps_low_bits(instruction):
         return None
     half = 1 << bits - 1
-    return (
-        Shape(first.width, (stride + half) % (2 * half) - half, min(zeros, _ALL_BITS), exact)
-        if bits >= 8
-        else None
-    )
+    return Shape(first.width, (stride + half) % (2 * half) - half, min(zeros, _ALL_BITS), exact)
+
+
+def _keeps_low_bits(instruction: Instruction) -> bool:
+    """Whether the result is the operand, or its lower part."""
+    if instruction.opcode in ("ptrtoint", "inttoptr"):
+        return NVPTX.bits(instruction.operands[0].type) >= NVPTX.bits(instruction.type)
+    return instruction.opcode in ("trunc", "addrspacecast", "freeze")
 
 
 def _flat_zeros(instruction: Instruction, inputs: list[Shape]) -> int:
@@ -215,7 +208,9 @@ def _flat_zeros(instruction: Instruction, inputs: list[Shape]) -> int:
         return min(zeros)
     if opcode == "shl":
         return min(zeros[0] + max(instruction.operands[1].integer or 0, 0), _ALL_BITS)
-    return min(sum(zeros), _ALL_BITS) if opcode == "mul" else max(zeros) if opcode == "and" else 0
+    if opcode == "mul":
+        return min(sum(zeros), _ALL_BITS)
+    return max(zeros) if opcode == "and" else 0
 
 
 def _bitwise(instruction: Instruction, inputs: list[Shape]) -> Shape | None:

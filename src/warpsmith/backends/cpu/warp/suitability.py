@@ -10,8 +10,7 @@ from warpsmith.ir.model import Function
 
 # Beyond this, generating vector code takes longer than most launches would gain.
 _MOST_INSTRUCTIONS = 30_000
-_PER_THREAD = {*context.THREAD_REGISTERS, context.LANE, context.ACTIVE, context.EXIT}
-_MEETINGS = context.BARRIERS | context.WARP_FUNCTIONS
+_PER_THREAD = {*context.THREAD_REGISTERS, *context.MEETINGS, context.LANE, context.EXIT}
 _BALLOT = context.CORE + "ballot"
 
 
@@ -32,7 +31,7 @@ def check_structure(entry: Function) -> None:
         raise unsuited(entry, read, "a loop may wait for another thread")
     for callee in entry.module.definitions:
         for each in callee.instructions() if callee is not entry else ():
-            if each.called in _PER_THREAD or each.called in _MEETINGS or waiting.is_synchronizing(each):
+            if each.called in _PER_THREAD or waiting.is_synchronizing(each):
                 raise unsuited(callee, each, "a recursive function depends on its thread, or on others")
 
 
@@ -49,7 +48,7 @@ def check_meetings(entry: Function, schedule: Schedule, shapes: Shapes) -> None:
             each
             for each in schedule.graph.blocks[label].instructions
             if each.called in context.BARRIERS
-            or (each.called in _MEETINGS and each.operands[0].text not in masks | voters[label])
+            or (each.called in context.WARP_FUNCTIONS and each.operands[0].text not in masks | voters[label])
         ]
         for label in schedule.graph.order
     }
