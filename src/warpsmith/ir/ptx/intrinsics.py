@@ -76,7 +76,7 @@ def ptx_spelling(name: str) -> str | None:
 
 def suggest(name: str) -> str | None:
     """The intrinsic that an undefined `name` probably meant, or None if none is close."""
-    if name.startswith(("INT_PTX_", "INT_NVVM_", "INT_")):
+    if name.startswith("INT_"):
         stem = re.sub(r"^INT_(PTX_|NVVM_)?", "", name).replace("SREG_", "read.ptx.sreg.")
     else:
         stem, prefixes = re.subn(r"^(_*(llvm|nvvm|nvptx|cuda|int(?=_nvvm))[._])+", "", name)

@@ -10,7 +10,7 @@ _FIELDS = ("u32", "u64", "s32", "s64")
 
 
 def _move(step: Step) -> None:
-    count = int((step.take("v2", "v4") or "v1")[1])
+    count = step.vector_length()
     kind = step.kind("pred", "b128", "f32", "f64", *BITS, *INTEGERS)
     step.expect(2)
     if count > 1:
@@ -70,7 +70,8 @@ def _shift(step: Step) -> None:
 
 def _funnel_shift(step: Step) -> None:
     step.require("b32")
-    name, (low, high, amount) = f"fsh{step.require('l', 'r')}", step.sources(I32, I32, I32)
+    name = "fsh" + step.require("l", "r")
+    low, high, amount = step.sources(I32, I32, I32)
     if step.require("clamp", "wrap") == "clamp":
         step.write(step.nvvm(I32, f"{name}.clamp.i32", high, low, amount))
     else:
@@ -128,10 +129,8 @@ def _mask_or_extend(step: Step) -> None:
 
 def _permute(step: Step) -> None:
     step.require("b32")
-    mode, (low, high, selector) = (
-        step.take("f4e", "b4e", "rc8", "rc16", "ecl", "ecr"),
-        step.sources(I32, I32, I32),
-    )
+    mode = step.take("f4e", "b4e", "rc8", "rc16", "ecl", "ecr")
+    low, high, selector = step.sources(I32, I32, I32)
     inputs = (low, high) if mode in ("", "f4e", "b4e") else (low,)
     step.write(step.nvvm(I32, f"prmt.{mode}", *inputs, selector))
 

@@ -41,10 +41,8 @@ def _arrive_when_done(step: Step) -> None:
 
 def _copy_in_bulk(step: Step) -> None:
     drop_hints(step)
-    builder, signals = (
-        step.builder,
-        step.require("bulk_group", "mbarrier::complete_tx::bytes") != "bulk_group",
-    )
+    builder = step.builder
+    signals = step.require("bulk_group", "mbarrier::complete_tx::bytes") != "bulk_group"
     spaces = take_space(step), take_space(step)
     step.finish()
     step.expect(3 + signals)

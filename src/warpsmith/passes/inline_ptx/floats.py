@@ -85,10 +85,8 @@ def _arithmetic(step: Step) -> None:
 
 
 def _approximate(step: Step) -> None:
-    mode, ftz = (
-        step.require("approx", "full") if step.name == "div" else step.require("approx"),
-        step.take("ftz"),
-    )
+    mode = step.require("approx", "full") if step.name == "div" else step.require("approx")
+    ftz = step.take("ftz")
     wider = {"rcp": ("f64",) if ftz else (), "rsqrt": ("f64",), "ex2": HALVES, "tanh": HALVES}
     kind = step.kind("f32", *wider.get(step.name, ()))
 

@@ -51,10 +51,6 @@ def drop_hints(step: Step) -> None:
     ]
 
 
-def _take_count(step: Step) -> int:
-    return int((step.take("v2", "v4", "v8") or "v1")[1])
-
-
 def _take_scope(step: Step) -> str:
     return _SCOPES[step.take(*_SCOPES) or "gpu"]
 
@@ -92,7 +88,7 @@ def _vector_of(kind: Kind, count: int) -> Type:
 def _load(step: Step) -> None:
     drop_hints(step)
     step.expect(2)
-    builder, count, kind = step.builder, _take_count(step), step.kind(*_STORED)
+    builder, count, kind = step.builder, step.vector_length(), step.kind(*_STORED)
     pointer, whole = step.address(step.operands[1], take_space(step)), _vector_of(kind, count)
     with _access(step, whole) as (type_, fields):
         value = step.cast(builder.load(type_, pointer, **fields), whole)
@@ -102,7 +98,7 @@ def _load(step: Step) -> None:
 def _store(step: Step) -> None:
     drop_hints(step)
     step.expect(2)
-    builder, count, kind = step.builder, _take_count(step), step.kind(*_STORED)
+    builder, count, kind = step.builder, step.vector_length(), step.kind(*_STORED)
     pointer, whole = step.address(step.operands[0], take_space(step)), _vector_of(kind, count)
     parts = step.read_each(step.operands[1], kind.type, count)
     with _access(step, whole) as (type_, fields):
@@ -115,7 +111,7 @@ def _atomic(step: Step) -> None:
     drop_hints(step)
     step.take("noftz")
     builder, operation = step.builder, step.require(*_UPDATES, "min", "max", "cas")
-    count, kind = _take_count(step), step.kind("b128", *BITS, *INTEGERS, *FLOATS)
+    count, kind = step.vector_length(), step.kind("b128", *BITS, *INTEGERS, *FLOATS)
     returns = step.name == "atom"
     step.expect(2 + returns + (operation == "cas"))
     address, *operands = step.operands[returns:]

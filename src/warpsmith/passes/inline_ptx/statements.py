@@ -92,9 +92,9 @@ class Fragment:
 
 
 def output_types(call: Instruction) -> tuple[Type, ...]:
-    return (
-        call.type.fields if isinstance(call.type, StructType) else () if call.type == VOID else (call.type,)
-    )
+    if isinstance(call.type, StructType):
+        return call.type.fields
+    return () if call.type == VOID else (call.type,)
 
 
 def _labels(statements: Sequence[parser.Statement], builder: Builder) -> list[dict[str, Block]]:
@@ -116,7 +116,8 @@ def _labels(statements: Sequence[parser.Statement], builder: Builder) -> list[di
 
 
 def _run(statements: Sequence[parser.Statement], builder: Builder, scopes: Scopes, for_gpu: bool) -> None:
-    for statement, scopes.labels in zip(statements, _labels(statements, builder), strict=True):
+    for statement, labels in zip(statements, _labels(statements, builder), strict=True):
+        scopes.labels = labels
         match statement:
             case parser.Brace(opens=True):
                 scopes.open()

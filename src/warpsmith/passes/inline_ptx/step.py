@@ -42,6 +42,9 @@ class Step:
     def kind(self, *choices: str) -> Kind:
         return KINDS[self.require(*choices)]
 
+    def vector_length(self) -> int:
+        return int((self.take("v2", "v4", "v8") or "v1")[1])
+
     def finish(self) -> None:
         if self.qualifiers:
             raise CompileError(f".{self.qualifiers[0]} is not supported")
@@ -68,13 +71,9 @@ class Step:
             case Integer(number):
                 value = values.integer(bool(number) if type_ == I1 else number, word)
             case Float(bits, width) if width != word.bits:
-                code, own_type = (">f", FLOAT) if width == 32 else (">d", DOUBLE)
-                literal = values.floating(struct.unpack(code, bits.to_bytes(width // 8))[0], own_type)
                 if word.bits not in (32, 64):
                     raise CompileError("a floating-point literal stands for a narrow operand")
-                value = builder.cast(
-                    *(("fpext", literal, DOUBLE) if width == 32 else ("fptrunc", literal, FLOAT))
-                )
+                value = self._in_other_precision(bits, width)
             case Float(bits):
                 value = values.integer(bits, word)
             case Name(prefix="!"):
@@ -164,6 +163,13 @@ class Step:
         for limit, bound in (("smax", low), ("smin", low + (1 << kind.bits) - 1)):
             value = self.builder.intrinsic(limit, value, values.integer(bound, value.type))
         return value
+
+    def _in_other_precision(self, bits: int, width: int) -> Value:
+        """A literal float as a double, or the reverse."""
+        (number,) = struct.unpack(">f" if width == 32 else ">d", bits.to_bytes(width // 8))
+        if width == 32:
+            return self.builder.cast("fpext", values.floating(number, FLOAT), DOUBLE)
+        return self.builder.cast("fptrunc", values.floating(number, DOUBLE), FLOAT)
 
     def _items(self, operand: Operand, count: int) -> tuple[Operand, ...]:
         items = operand.items if isinstance(operand, Vector) else (operand,)
