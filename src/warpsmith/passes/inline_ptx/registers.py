@@ -17,7 +17,7 @@ _COMPONENTS = {name: index for names in ("xyzw", "rgba") for index, name in enum
 _SPECIAL = {
     **{f"%{name}.{axis}": I32 for name in ("tid", "ntid", "ctaid", "nctaid") for axis in "xyz"},
     **{f"%lanemask_{test}": I32 for test in ("eq", "lt", "le", "gt", "ge")},
-    **{f"%{name}": I32 for name in ("laneid", "warpid", "nwarpid", "smid", "nsmid", "gridid", "clock")},
+    **{f"%{name}": I32 for name in ("laneid", "warpid", "nwarpid", "smid", "nsmid", "clock")},
     "%dynamic_smem_size": I32,
     **{f"%{name}": I64 for name in ("clock64", "globaltimer")},
 }
