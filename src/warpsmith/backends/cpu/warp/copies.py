@@ -4,7 +4,7 @@ from warpsmith.ir import types
 from warpsmith.ir.builder import Builder
 from warpsmith.ir.instructions import MEMSET, Instruction
 from warpsmith.ir.layout import NVPTX
-from warpsmith.ir.types import IntType
+from warpsmith.ir.types import ArrayType, IntType, StructType, VectorType
 from warpsmith.passes.origins import Origins
 
 _MOST_PARTS = 64
@@ -33,8 +33,8 @@ def _unit(call: Instruction, origins: Origins) -> int:
         slot = origins.definitions.get(root.text)
         if slot and slot.opcode == "alloca":
             element = slot.element
-            while members := types.members(element):
-                element = members[0]
+            while isinstance(element, ArrayType | VectorType | StructType) and NVPTX.size(element):
+                element = types.member(element, 0)
             return min(NVPTX.size(element) or 1, 8)
     length = call.operands[2].integer or 1
     return min(length & -length, 4)
