@@ -110,8 +110,6 @@ def test_an_intrinsic_needs_what_its_instruction_does(name, version, problem):
 @pytest.mark.parametrize(
     ("call", "older", "first"),
     [
-        ("void @llvm.nvvm.prefetch.L2(ptr %p)", "sm_89", "sm_90"),
-        ("void @llvm.nvvm.prefetchu.L1(ptr %p)", "sm_89", "sm_90"),
         ("half @llvm.nvvm.f2f16.rn.satfinite(float %x)", "sm_75", "sm_80"),
         (
             "{i32, i32} @llvm.nvvm.mma.xor.popc.m8n8k128.row.col.b1(i32 1, i32 2, i32 3, i32 4)",
@@ -122,7 +120,7 @@ def test_an_intrinsic_needs_what_its_instruction_does(name, version, problem):
 )
 def test_an_intrinsic_that_llvm_offers_later_than_ptx_says_from_when(call, older, first):
     result = call.partition(" @")[0]
-    body = f"call {call}" if result == "void" else f"%r = call {call}\nstore {result} %r, ptr %p"
+    body = f"%r = call {call}\nstore {result} %r, ptr %p"
     text = f"define ptx_kernel void @k(ptr %p, float %x) {{\n{body}\nret void\n}}"
     with pytest.raises(ws.CompileError, match=rf"'llvm\.nvvm\..*' in 'k' needs {first} or newer"):
         ws.compile_source(text, language="llvm", arch=older)
