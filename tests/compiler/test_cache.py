@@ -34,6 +34,7 @@ def build(project):
 def test_a_hit_runs_no_compiler(project, monkeypatch):
     first = build(project)
     monkeypatch.delattr(clang, "run")
+    monkeypatch.delattr(clang, "start")
     assert build(project) == first
 
 

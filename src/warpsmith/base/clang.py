@@ -51,7 +51,12 @@ def command() -> tuple[str, ...]:
 
 def run(arguments: Sequence[str], *, stdin: bytes = b"", time_limit: float = TIME_LIMIT) -> Output:
     """Runs Clang. Its diagnostics become a CompileError if it fails."""
-    return _run([*command(), "-fno-crash-diagnostics", *arguments], stdin, time_limit)
+    return _run(_command_line(arguments), stdin, time_limit)
+
+
+def start(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
+    """Starts Clang on two pipes. Its diagnostics come in the same one as its output."""
+    return _start(_command_line(arguments), subprocess.PIPE, subprocess.STDOUT)
 
 
 def link(arguments: Sequence[str]) -> None:
@@ -59,20 +64,28 @@ def link(arguments: Sequence[str]) -> None:
     _run([str(zig_folder() / "zig"), "ld.lld", *arguments])
 
 
-def _run(argv: list[str], stdin: bytes = b"", time_limit: float = TIME_LIMIT) -> Output:
-    pipe = subprocess.PIPE
+def _command_line(arguments: Sequence[str]) -> list[str]:
+    return [*command(), "-fno-crash-diagnostics", *arguments]
+
+
+def _start(argv: list[str], stdin: int, stderr: int) -> subprocess.Popen[bytes]:
     try:
-        # A file, since `communicate` stops writing to a pipe once it has timed out.
-        with open(os.memfd_create("source"), "w+b") as source:
-            source.write(stdin)
-            source.seek(0)
-            process = subprocess.Popen(argv, stdin=source, stdout=pipe, stderr=pipe)
+        process = subprocess.Popen(argv, bufsize=0, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr)
     except OSError as error:
         raise CompileError(f"cannot run {argv[0]}: {error.strerror}") from None
+    # Refused if the process has ended already, or if the user's own limit is lower.
+    with suppress(OSError, ValueError):
+        resource.prlimit(process.pid, resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
+    return process
+
+
+def _run(argv: list[str], stdin: bytes = b"", time_limit: float = TIME_LIMIT) -> Output:
+    # A file, since `communicate` stops writing to a pipe once it has timed out.
+    with open(os.memfd_create("source"), "w+b") as source:
+        source.write(stdin)
+        source.seek(0)
+        process = _start(argv, source.fileno(), subprocess.PIPE)
     with process:
-        # Refused if the process has ended already, or if the user's own limit is lower.
-        with suppress(OSError, ValueError):
-            resource.prlimit(process.pid, resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
         streams: list[bytes] = []
 
         def has_ended(seconds: float) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from warpsmith.base.errors import CompileError, OptionError
 from warpsmith.base.options import Options
 from warpsmith.devicelib import flags
-from warpsmith.frontend import invoke
+from warpsmith.frontend import invoke, prelude, standby
 from warpsmith.frontend.mender import Mender
 from warpsmith.frontend.source import Source, Unit
 
@@ -19,8 +19,10 @@ _TEMPLATE_ID = re.compile(r"[A-Za-z_:][\w:<>, *&()+\-.\[\]']*")
 
 def compile_cuda(source: Source, options: Options, instantiate: Sequence[str] = ()) -> Unit:
     language = language_flags(options)
-    arguments = [*language, *invoke.precompiled(flags.CUDA_PRELUDE, language)]
+    arguments = [*language, *prelude.include_flags(language)]
     epilogue = "".join(_instance(index, name) for index, name in enumerate(instantiate))
+    if unit := standby.to_ir(source, arguments, options, epilogue):
+        return unit
     with tempfile.TemporaryDirectory() as scratch:
         mender = Mender(source, Path(scratch))
         while True:

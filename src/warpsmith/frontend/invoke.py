@@ -1,29 +1,20 @@
-"""Runs Clang on one source for its IR, with a precompiled prelude, and notes the files that it read."""
+"""Runs Clang on one source for its IR, and notes the files that it read."""
 
+import codecs
 import os
 import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from warpsmith.base import cache, clang
+from warpsmith.base import clang
 from warpsmith.base.options import Options
 from warpsmith.frontend.source import Source, Unit
 
 # Optimisation is the back ends' job, and the kernels' signatures come from the debug types.
-_CODE_FLAGS = ("-O3", "-Xclang", "-disable-llvm-passes", "-Xclang", "-debug-info-kind=standalone")
-_OUTPUT_FLAGS = ("-fno-discard-value-names", "-fdebug-compilation-dir=/", "-emit-llvm", "-S", "-o", "-")
+CODE_FLAGS = ("-O3", "-Xclang", "-disable-llvm-passes", "-Xclang", "-debug-info-kind=standalone")
+OUTPUT_FLAGS = ("-fno-discard-value-names", "-fdebug-compilation-dir=/", "-emit-llvm", "-S", "-o", "-")
 _DEPENDENCY = re.compile(r"(?:\\[ #]|\S)+")
-
-
-def precompiled(prelude: Path, language_flags: Sequence[str]) -> list[str]:
-    """The flags that include a prelude, precompiled once for each set of language flags."""
-    arguments = [*language_flags, *_CODE_FLAGS, "-fpch-instantiate-templates"]
-    arguments += ["-S", "-Xclang", "-emit-pch", str(prelude)]
-    key = cache.key(arguments, cache.code_stamp("devicelib"), cache.stamp(clang.installed()))
-    path = cache.file(key, ".pch", lambda draft: clang.run([*arguments, "-w", "-o", str(draft)]))
-    # The key already covers all that Clang would check.
-    return ["-Xclang", "-include-pch", "-Xclang", str(path), "-Xclang", "-fno-validate-pch"]
 
 
 def user_flags(options: Options) -> list[str]:
@@ -39,15 +30,20 @@ def user_flags(options: Options) -> list[str]:
 def to_ir(source: Source, flags: Sequence[str], options: Options, epilogue: str = "") -> Unit:
     """Compiles a source. `epilogue` is code of ours that follows the user's."""
     if not source.is_file:
-        text = source.data.removeprefix(b"\xef\xbb\xbf")
-        inputs, stdin = ["-"], b'#line 1 "%s"\n%s\n\n%s' % (source.name.encode(), text, epilogue.encode())
+        inputs, stdin = ["-"], as_text(source, epilogue)
     elif epilogue:
         inputs, stdin = ["-Xclang", "-include", "-Xclang", source.name, "-"], epilogue.encode()
     else:
         inputs, stdin = [source.name], b""
-    arguments = [*flags, *_CODE_FLAGS, *user_flags(options), *_OUTPUT_FLAGS, *inputs]
+    arguments = [*flags, *CODE_FLAGS, *user_flags(options), *OUTPUT_FLAGS, *inputs]
     output, includes = run_noting_includes(arguments, stdin, options.time_limit)
     return Unit(source.name, source.language, output.data.decode(), output.warnings, includes)
+
+
+def as_text(source: Source, epilogue: str) -> bytes:
+    """A source for Clang to read from a stream, under its own name."""
+    name = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(source.name))
+    return b'#line 1 "%s"\n%s\n\n%s' % (name, source.data.removeprefix(codecs.BOM_UTF8), epilogue.encode())
 
 
 def run_noting_includes(

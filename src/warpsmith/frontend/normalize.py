@@ -32,6 +32,8 @@ def read(unit: Unit) -> Module:
         what = "the bitcode is damaged, or newer than LLVM 22" if isinstance(text, bytes) else "invalid IR"
         raise CompileError(message if located else f"{unit.name}: {what}: {message}") from None
     module.source_name = unit.name
+    if unit.language != "llvm":
+        debuginfo.name_units(module)
     data_layout.adopt_target(module)
     for function in module.definitions if unit.language == "llvm" else ():
         _read_body(function)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Function, Module
-from warpsmith.ir.values import unquote
+from warpsmith.ir.values import quote_text, unquote
 
 _KIND = re.compile(r"(?:distinct )?!(\w*)")
 _FIELD = re.compile(r'(\w+): ("[^"]*"|!DIExpression\([^)]*\)|[^,)]+)')
@@ -123,6 +123,13 @@ def keep_line_tables(module: Module) -> None:
             kept |= {"scope": fields.get("file", "null"), "type": no_type, "spFlags": "DISPFlagDefinition"}
             module.nodes[name] = _distinct("DISubprogram", kept)
     set_emission(module, "LineTablesOnly")
+
+
+def name_units(module: Module) -> None:
+    """Gives the module's name to its compile units, which have that of the stream that Clang read."""
+    file = module.add_node(f'!DIFile(filename: {quote_text(module.source_name)}, directory: "")')
+    for name in module.named_nodes.get("llvm.dbg.cu", ()):
+        module.nodes[name] = _distinct("DICompileUnit", Node.of(module, name).fields | {"file": file})
 
 
 def set_emission(module: Module, kind: str) -> None:

@@ -5,7 +5,7 @@ import re
 from warpsmith.base.errors import CompileError
 from warpsmith.base.options import Options
 from warpsmith.devicelib import flags
-from warpsmith.frontend import invoke
+from warpsmith.frontend import invoke, standby
 from warpsmith.frontend.source import Source, Unit
 from warpsmith.ir.layout import TRIPLE
 
@@ -39,8 +39,12 @@ _NEWER_NAME = re.compile(
 
 
 def compile_opencl(source: Source, options: Options) -> Unit:
+    arguments = [*language_flags(options), "-include", str(PRELUDE)]
+    # The user's macros come before this prelude, which a waiting Clang has already read.
+    if not options.preprocessor and (unit := standby.to_ir(source, arguments, options)):
+        return unit
     try:
-        return invoke.to_ir(source, [*language_flags(options), "-include", str(PRELUDE)], options)
+        return invoke.to_ir(source, arguments, options)
     except CompileError as error:
         raise CompileError(str(error) + _advice(str(error), options)) from None
 

@@ -12,7 +12,7 @@ from warpsmith.base import cache, clang
 from warpsmith.base.errors import CompileError
 from warpsmith.devicelib import flags
 from warpsmith.driver import includes, pipeline
-from warpsmith.frontend import invoke
+from warpsmith.frontend import invoke, prelude
 from warpsmith.frontend.mender import Mender
 from warpsmith.frontend.source import Source, Unit
 from warpsmith.programs.building.request import HOST_LANGUAGES, Request
@@ -108,7 +108,7 @@ def _language_flags(language: str, request: Request) -> Sequence[str]:
         return [*common, *own]
     # Only a switch that changes what the prelude means needs a precompiled prelude of its own.
     common += ["--cuda-host-only", *(flag for flag in own if not flag.startswith(("-O", "-W")))]
-    return [*common, *invoke.precompiled(flags.CUDA_PRELUDE, common), *own]
+    return [*common, *prelude.include_flags(common), *own]
 
 
 def _relinked(ir: bytes, shadows: Shadows) -> bytes:
