@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from toolbox import assemble
 
+import warpsmith as ws
 from warpsmith.ir.ptx.mistakes import first_mistake
 
 LINES = Path(__file__).with_name("samples.txt").read_text().splitlines()
@@ -58,3 +59,10 @@ def test_unusual_but_valid_ptx_passes(templates):
 def test_the_sample_of_every_feature_passes():
     samples = [line.removeprefix("~").replace("\\n", "\n") for line in LINES if line[0] not in "#^"]
     assert [sample for sample in samples if first_mistake([sample])] == []
+
+
+def test_compiling_refuses_a_mistake_at_its_line_unless_it_never_runs():
+    source = '__global__ void k(int *p) {\n  if (RUNS) asm volatile("mov.u32 %0, 1" : "=r"(*p));\n}'
+    with pytest.raises(ws.CompileError, match=r"^<source>:2: the inline PTX lacks a semicolon"):
+        ws.compile_source(source, options=["-DRUNS=1"])
+    assert assemble(ws.compile_source(source, options=["-DRUNS=0"]).ptx) is None

@@ -58,6 +58,7 @@ def _plain(module: Module, exported: Iterable[str], options: Options) -> Module:
         module = _optimized(native, exported, options, tuning.UNROLLING)
     tuning.release_loops(module, settled)
     features.check_declarations(module, arch, _pin(options))
+    features.check_inline_ptx(module)
     for function in module.definitions:
         contraction.fuse(function)
     return module

@@ -1,5 +1,8 @@
 """Holds the features that a module uses against what the architecture and the PTX version offer."""
 
+import functools
+import operator
+
 from warpsmith.base.errors import CompileError
 from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Module
@@ -17,6 +20,19 @@ def check_declarations(module: Module, arch: Arch, pin: Version | None) -> None:
             raise _refusal(module, need, arch, pin)
         if not name.startswith("llvm.") and name not in validate.SYSTEM_CALLS:
             raise validate.undefined(module, name)
+
+
+def check_inline_ptx(module: Module) -> None:
+    """Refuses the mistakes in asm statements that the driver would otherwise be the first to find."""
+    functions = [function for function in module.definitions if function.mentions(" asm ")]
+    for block in (block for function in functions for block in function.blocks):
+        if calls := [each for each in block.instructions if each.asm]:
+            from warpsmith.ir.ptx import mistakes  # Most builds never need the parser.
+
+            if found := mistakes.first_mistake([each.asm.template for each in calls if each.asm]):
+                position, message = found
+                place, _ = validate.locate(module, functools.partial(operator.is_, calls[position]))
+                raise CompileError(f"{place}: {message}")
 
 
 def needed_version(body: str, module: Module, arch: Arch, pin: Version | None) -> Version:
