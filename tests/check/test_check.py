@@ -362,3 +362,13 @@ def test_a_volatile_write_races_with_an_atomic_that_it_has_not_waited_for(device
     with ws.check() as report:
         ws.compile_source(source)["k"](np.zeros(1, np.int32), grid=2, block=1, device=device, timeout=20)
     assert [each.kind for each in report.findings] == kinds
+
+
+def test_a_thread_that_exits_in_inline_ptx_is_not_waited_for(device):
+    source = """__global__ void k(int *out) {
+      if (threadIdx.x >= 2) asm volatile("exit;");
+      out[threadIdx.x] = __shfl_xor_sync(~0u, threadIdx.x, 1);
+    }"""
+    out = np.zeros(2, np.int32)
+    assert checked(source, out, block=32, device=device, timeout=20).findings == []
+    assert out.tolist() == [1, 0]

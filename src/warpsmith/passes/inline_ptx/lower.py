@@ -18,7 +18,7 @@ from warpsmith.passes.inline_ptx.registers import Scopes
 from warpsmith.passes.inline_ptx.statements import Fragment
 
 # wmma's products go with its loads and stores, since another GPU may lay fragments out otherwise.
-_OBSERVED = {*memory.ACCESSES, *copies.HANDLERS, *warps.BARRIERS, *matrices.ACCESSES, *wmma.HANDLERS}
+_OBSERVED = {*memory.ACCESSES, *copies.HANDLERS, *warps.BARRIERS, *matrices.ACCESSES, *wmma.HANDLERS, "exit"}
 # Until it is raised, an error travels as the text of an asm call in place of the one at fault.
 _REFUSAL = "the CPU cannot run"
 
