@@ -1,5 +1,6 @@
 """The Clang flags that put a compilation on our headers, before any of the machine's."""
 
+import functools
 import importlib.util
 import os
 from pathlib import Path
@@ -81,11 +82,12 @@ def installed_headers() -> list[str]:
     return [flag for folder in folders for flag in ("-idirafter", folder)]
 
 
-def cccl_folders() -> list[Path]:
+@functools.cache
+def cccl_folders() -> tuple[Path, ...]:
     """Where the CCCL wheel keeps CUB and libcu++."""
     spec = importlib.util.find_spec("nvidia")
     roots = [Path(root) / "cu13" / "include" for root in (spec and spec.submodule_search_locations) or ()]
-    return [root / "cccl" for root in roots if (root / "cccl").is_dir()][:1]
+    return tuple(root / "cccl" for root in roots if (root / "cccl").is_dir())[:1]
 
 
 def cuda_device(arch: str, cxx_headers: tuple[str, ...] = ()) -> list[str]:

@@ -128,10 +128,10 @@ def serve() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     sys.setrecursionlimit(20000)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.disable()  # Importing makes many objects and no garbage.
+    # Passes make many objects and few cycles, so garbage can mostly wait until the reply has gone.
+    gc.set_threshold(100_000)
     importlib.import_module("warpsmith.driver.stages")
     gc.freeze()
-    gc.enable()
     while True:
         name, arguments = pickle.load(sys.stdin.buffer)
         module, _, function = name.partition(":")
@@ -145,6 +145,7 @@ def serve() -> None:
             reply = (False, failure)
         replies.write(pickle.dumps(reply))
         replies.flush()
+        gc.collect(0)
 
 
 def _end_with_parent() -> None:

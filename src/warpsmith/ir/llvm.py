@@ -17,9 +17,19 @@ binding.initialize_all_targets()
 binding.initialize_all_asmprinters()
 binding.initialize_native_asmparser()
 
+_settings: dict[str, int] = {}
+
+
+def _set(option: str, value: int) -> None:
+    """Sets one of LLVM's global options, which takes as long as a small pass."""
+    if _settings.get(option) != value:
+        binding.set_option("warpsmith", f"-{option}={value}")
+        _settings[option] = value
+
+
 # No library has these operations for integers of more than 64 bits, so LLVM must expand them in place.
-binding.set_option("warpsmith", "-expand-div-rem-bits=64")
-binding.set_option("warpsmith", "-expand-fp-convert-bits=64")
+_set("expand-div-rem-bits", 64)
+_set("expand-fp-convert-bits", 64)
 
 HOST_TRIPLE = "x86_64-unknown-linux-gnu"
 
@@ -106,11 +116,11 @@ class Native:
     def optimize(self, machine: Machine, unrolling: Unrolling | None, level: int = 3) -> None:
         """Runs LLVM's default pipeline. It vectorises nothing."""
         if unrolling:
-            binding.set_option("warpsmith", f"-unroll-threshold={unrolling.whole}")
-            binding.set_option("warpsmith", f"-unroll-partial-threshold={unrolling.partial}")
-        binding.set_option("warpsmith", f"-scev-cheap-expansion-budget={(unrolling or Unrolling()).counting}")
+            _set("unroll-threshold", unrolling.whole)
+            _set("unroll-partial-threshold", unrolling.partial)
+        _set("scev-cheap-expansion-budget", (unrolling or Unrolling()).counting)
         # Sinking an unrolled sum to its one use would keep all its terms in registers.
-        binding.set_option("warpsmith", f"-instcombine-code-sinking={int(unrolling is None)}")
+        _set("instcombine-code-sinking", int(unrolling is None))
         with binding.create_pipeline_tuning_options(speed_level=level) as tuning:
             tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
             tuning.loop_unrolling = unrolling is not None

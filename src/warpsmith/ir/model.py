@@ -201,6 +201,11 @@ class Function:
         module.functions[name] = twin
         return twin
 
+    @property
+    def length(self) -> int:
+        """About the number of instructions. Asking reads no body."""
+        return self.unread.count("\n") + sum(len(block.instructions) for block in self._blocks)
+
     def body_text(self) -> str:
         return self.unread or "".join(map(str, self._blocks))
 
@@ -301,6 +306,8 @@ class Module:
     def add_node(self, text: str) -> str:
         """Adds a metadata node, and returns its name."""
         number = int(next(reversed(self.nodes), "!0")[1:]) + 1
+        while f"!{number}" in self.nodes:  # The model prints nodes in the order of their use.
+            number += 1
         self.nodes[f"!{number}"] = text
         return f"!{number}"
 

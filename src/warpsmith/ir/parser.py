@@ -9,9 +9,10 @@ from warpsmith.ir.reader import Reader, is_convention, split_attributes
 from warpsmith.ir.types import StructType, Type
 from warpsmith.ir.values import unquote
 
-_ENTITY = re.compile(r"^(define [^\n]*)\n(.*?\n)\}$|^([^\n]+)", re.MULTILINE | re.DOTALL)
+_ENTITY = re.compile(r"(define .*+)\n((?:(?!\}$).*+\n)++)\}|(.++)", re.MULTILINE)
+_NODE = re.compile(r"\n(!\d++) = (.*+)")
 # The model carries line tables only, so records of variables' locations are dropped.
-_DEBUG_RECORD = re.compile(r"^    #dbg_.*\n", re.MULTILINE)
+_DEBUG_RECORD = re.compile(r"\n    #dbg_.*")
 # Strings are matched too, so that an @ inside one is passed over.
 _UNNAMED = re.compile(r'@(\d+)|"[^"\n]*"')
 _LINKAGES = frozenset(
@@ -51,7 +52,7 @@ class _Parser:
     def __init__(self) -> None:
         self.module = Module()
         self.struct_bodies: dict[str, str] = {}
-        self.groups: dict[str, list[str]] = {}
+        self.groups: dict[str, tuple[str, ...]] = {}
         self.aliases: dict[str, str] = {}
         self.exported_aliases: dict[str, str] = {}
 
@@ -59,7 +60,11 @@ class _Parser:
         module = self.module
         symbols: list[tuple[str, str]] = []
         unknown = []
-        for header, body, line in _ENTITY.findall(text):
+        # Metadata nodes are most of the lines, and come last.
+        first_node = _NODE.search(text)
+        end = first_node.start() if first_node else len(text)
+        module.nodes = dict(_NODE.findall(text, end))
+        for header, body, line in _ENTITY.findall(text, 0, end):
             if header or line.startswith(("@", "declare ")):
                 symbols.append((header or line, body))
             elif line == "; Unknown intrinsic":
@@ -98,10 +103,7 @@ class _Parser:
             return
         key, _, value = line.partition(" = ")
         if line[0] == "!":
-            if key[1].isdigit():
-                module.nodes[key] = value
-            else:
-                module.named_nodes[key[1:]] = value[2:-1].split(", ") if value != "!{}" else []
+            module.named_nodes[key[1:]] = value[2:-1].split(", ") if value != "!{}" else []
         elif line.startswith("attributes "):
             self.groups[key[11:]] = split_attributes(value[1:-1])
             module.attribute_groups[key[11:]] = value[1:-1].strip()

@@ -1,5 +1,6 @@
 """Reads types, constants and instructions from one line of IR, as LLVM prints it."""
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -22,12 +23,14 @@ from warpsmith.ir.types import (
 )
 from warpsmith.ir.values import Value, unquote
 
-# LLVM prints no space before an attribute's parenthesis, so an attribute is one token.
+# LLVM prints no space before an attribute's parenthesis, so an attribute is one token. Most tokens are plain
+# words, which the first choice settles at once.
 _TOKEN = re.compile(
-    r"""(?!null\(|undef\(|poison\()!?[A-Za-z_]+\((?:"[^"]*"|[^()"]|\([^()]*\))*\)
+    r"""\s*+([-+\w.$%@!\#]++(?![("])
+      | (?!null\(|undef\(|poison\()!?[A-Za-z_]++\((?:"[^"]*"|[^()"]|\([^()]*\))*\)
       | [c%@!$]?"[^"]*"(?:="[^"]*")?
       | [-+\w.$%@!\#]+
-      | \S""",
+      | \S)""",
     re.VERBOSE,
 )
 _SIMPLE_TYPES: dict[str, Type] = {
@@ -53,10 +56,11 @@ _PLAIN = frozenset(
 )
 
 
-def split_attributes(text: str) -> list[str]:
+@functools.lru_cache(maxsize=1024)
+def split_attributes(text: str) -> Attributes:
     """The attributes of an attribute group, as they would stand on a function."""
     text = re.sub(r"\balignstack=(\d+)", r"alignstack(\1)", text)
-    return _TOKEN.findall(text)
+    return tuple(_TOKEN.findall(text))
 
 
 class Reader:
@@ -67,24 +71,24 @@ class Reader:
     """
 
     def __init__(self, line: str, structs: Callable[[str], Type], prefix: str = "%") -> None:
-        self._tokens: list[str] = [*_TOKEN.findall(line), ""]
+        self._tokens: list[str] = [*_TOKEN.findall(line), "", ""]
         self._position = 0
         self._structs = structs
         self._prefix = prefix
-
-    @property
-    def next(self) -> str:
+        self.next = self._tokens[0]
         """The coming token; empty at the end."""
-        return self._tokens[self._position]
 
     def take(self) -> str:
         self._position += 1
-        return self._tokens[self._position - 1]
+        token, self.next = self.next, self._tokens[self._position]
+        return token
 
     def accept(self, token: str) -> bool:
-        found = self._tokens[self._position] == token
-        self._position += found
-        return found
+        if self.next != token:
+            return False
+        self._position += 1
+        self.next = self._tokens[self._position]
+        return True
 
     def local(self) -> str:
         token = self.take()
@@ -199,10 +203,10 @@ class Reader:
         return instruction
 
     def _flags(self) -> tuple[str, ...]:
-        start = self._position
-        while self._tokens[self._position] in _FLAGS:
-            self._position += 1
-        return tuple(self._tokens[start : self._position])
+        flags: tuple[str, ...] = ()
+        while self.next in _FLAGS:
+            flags += (self.take(),)
+        return flags
 
     def _read_operands(self, instruction: Instruction) -> None:
         opcode, operands = instruction.opcode, instruction.operands
@@ -232,7 +236,8 @@ class Reader:
                 self.take()
                 instruction.labels.append(self.local())
                 self.take()
-                self._position += self.next == "," and self._tokens[self._position + 1] == "["
+                if self._tokens[self._position + 1] == "[":
+                    self.accept(",")
         elif opcode == "switch":
             while not self.accept("]"):
                 self._read_item(instruction)

@@ -8,7 +8,7 @@ _LONGEST = 500
 
 def cut_long_blocks(function: Function) -> None:
     """The search stops at a call that may not return, and empty assembly is one that costs nothing."""
-    if function.body_text().count("\n") <= 4 * _LONGEST:
+    if function.length <= 4 * _LONGEST:
         return
     for block in function.blocks:
         for position in reversed(

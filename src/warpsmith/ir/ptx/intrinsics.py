@@ -64,6 +64,7 @@ _REWRITES = (
 )
 
 
+@functools.lru_cache(maxsize=4096)
 def ptx_spelling(name: str) -> str | None:
     """An opcode or a register that needs what the intrinsic does, or None if `name` is not NVVM's."""
     if not name.startswith(_PREFIX):
