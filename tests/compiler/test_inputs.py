@@ -244,3 +244,24 @@ def test_an_unrolled_sum_is_added_up_as_it_goes():
     body = ptx_of(text).partition(".entry")[2].partition("ret;")[0]
     # Each division follows its own sine, whose range reduction branches.
     assert max(block.count("div.rn.f64") for block in body.split("$L__BB")) == 1
+
+
+def test_constant_memory_can_be_filled_but_not_overfilled():
+    text = (
+        "__constant__ float table[N]; __global__ void k(float *v) { dim3 at = threadIdx; *v = table[at.x]; }"
+    )
+    assert assemble(ws.compile_source(text, options=["-DN=16384"]).ptx) is None
+    with pytest.raises(ws.CompileError, match="65540 bytes, and a device has 65536"):
+        ws.compile_source(text, options=["-DN=16385"])
+
+
+def test_a_pass_can_add_metadata_without_replacing_any():
+    def add_nodes(module):
+        before = dict(module.nodes)
+        for _ in range(50):
+            module.add_node("!{}")
+        assert before.items() <= module.nodes.items()
+
+    ws.compile_source("__global__ void k(int *v, int n) { for (int i = 0; i < n; i++) v[i] = i; }").transform(
+        add_nodes
+    )

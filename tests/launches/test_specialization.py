@@ -88,6 +88,49 @@ def test_a_hot_kernel_serves_every_launch_rightly_with_few_variants(module, monk
     assert (made[0].integers, made[0].are_apart) == (((3, 1000),), True)
 
 
+SCALING = """__constant__ float factor = 2;
+__device__ int launches;
+__global__ void scale(float *v, int n) { if (threadIdx.x < n) v[threadIdx.x] = factor * threadIdx.x; launches = n; }"""
+
+
+@pytest.mark.gpu
+def test_a_variant_sees_every_write_to_a_constant(monkeypatch):
+    module, out, images = ws.compile_source(SCALING), ws.to_device(np.zeros(8, np.float32), "cuda"), []
+    image_for = hot.HotKernel.image_for
+    monkeypatch.setattr(
+        hot.HotKernel, "image_for", lambda *given: images.append(image_for(*given)) or images[-1]
+    )
+    for factor in range(2, 4 + hot.MOST_VARIANTS):
+        for _ in range(hot.HOT_AFTER + 2):
+            module["scale"](out, 8, grid=1, block=8)
+            wait_for_variants()
+            assert out.numpy().tolist() == [factor * index for index in range(8)]
+        module.write("factor", factor + 1)
+    assert len(set(images)) == 1 + hot.MOST_VARIANTS
+
+
+@pytest.mark.gpu
+def test_a_kernel_that_gets_hot_while_a_graph_is_captured():
+    torch = pytest.importorskip("torch")
+    module, out, graph = ws.compile_source(SCALING), torch.zeros(8, device="cuda"), torch.cuda.CUDAGraph()
+    module["scale"](out, 8, grid=1, block=8)
+    with torch.cuda.graph(graph):
+        for _ in range(hot.HOT_AFTER + 2):
+            module["scale"](out, 8, grid=1, block=8)
+            wait_for_variants()
+    module.write("factor", 5)
+    graph.replay()
+    assert out.tolist() == [5 * index for index in range(8)]
+
+
+def test_a_variable_that_inline_ptx_names_is_still_there():
+    text = """__device__ int count;
+    __global__ void k(int *out) { asm("ld.global.u32 %0, [count];" : "=r"(*out)); }"""
+    assert (
+        assemble(ws.compile_source(text)["k"].specialize(np.zeros(1, np.int32), grid=1, block=1).ptx) is None
+    )
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_the_benchmarks_kernels(name):
     work, kernel = CASES[name]("test"), ws.compile(KERNELS / f"{name}.cu")[name]

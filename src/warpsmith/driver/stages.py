@@ -17,6 +17,7 @@ from warpsmith.ir.model import Module
 from warpsmith.ir.signature import Interface
 from warpsmith.passes import (
     address_spaces,
+    borrowing,
     constructors,
     empty_values,
     entries,
@@ -90,8 +91,11 @@ def variant(
 
 
 def specialized(program: Program, facts: Facts) -> Program:
-    """A variant with one kernel. It has PTX alone, so nothing more derives from it."""
-    code, borrowed = emit_specialized(parser.parse(program.ir), program.interface, program.options, facts)
+    """A variant with one kernel and PTX alone, or the program itself if the kernel can have none."""
+    module, variables = parser.parse(program.ir), {each.symbol for each in program.interface.variables}
+    if variables and borrowing.may_be_named_in_asm(module, facts.kernel, variables):
+        return program
+    code, borrowed = emit_specialized(module, program.interface, program.options, facts)
     interface = Interface(
         tuple(each for each in program.interface.kernels if each.symbol == facts.kernel),
         tuple(each for each in program.interface.variables if each.symbol in borrowed),
@@ -107,6 +111,7 @@ def transformed(program: Program, ir: str) -> Program:
     libcalls.lower_math(module)
     module.keep_only(program.interface.symbols)
     validate.validate(module)
+    function_pointers.number_functions(module)
     return variant(program, module, program.interface)
 
 

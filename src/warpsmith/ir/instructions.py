@@ -24,6 +24,8 @@ MEMCPY, MEMMOVE, MEMSET = "llvm.memcpy.", "llvm.memmove.", "llvm.memset."
 """How the names of these intrinsics start. The types of their operands follow."""
 COPIES = (MEMCPY, MEMMOVE)
 COPIES_AND_FILLS = (*COPIES, MEMSET)
+HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.")
+"""The intrinsics that only tell the optimiser something."""
 
 Attributes = tuple[str, ...]
 """Attributes as IR spells them, such as ("noundef", "align 16", "byval(%pair)")."""

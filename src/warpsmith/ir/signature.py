@@ -7,6 +7,8 @@ from typing import Literal
 Kind = Literal[
     "bool", "int", "uint", "bits", "float", "bfloat", "pointer", "local", "array", "struct", "opaque"
 ]
+Triple = tuple[int, int, int]
+"""A size or a position, in x, y and z."""
 LOCAL_ALIGNMENT = 16
 """A "local" parameter, OpenCL's __local pointer, is an offset in shared memory and a multiple of this."""
 

@@ -137,6 +137,15 @@ def member(type_: Type, index: int) -> Type:
     return type_.element
 
 
+def nameless(type_: Type) -> Type:
+    """A type without the names of its structs, which make no difference to a call."""
+    if isinstance(type_, FunctionType):
+        return FunctionType(nameless(type_.result), tuple(map(nameless, type_.parameters)), type_.variadic)
+    if isinstance(type_, StructType):
+        return StructType(tuple(map(nameless, type_.fields)), type_.packed)
+    return ArrayType(type_.count, nameless(type_.element)) if isinstance(type_, ArrayType) else type_
+
+
 def mangled(type_: Type) -> str:
     """How an overloaded intrinsic's name spells a type, such as "v4f32"."""
     if isinstance(type_, VectorType):

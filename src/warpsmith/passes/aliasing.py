@@ -1,12 +1,11 @@
 """Tells LLVM that a kernel's arrays do not overlap, where that is safe."""
 
-from warpsmith.ir.instructions import ACCESSES, Instruction
+from warpsmith.ir.instructions import ACCESSES, HINTS, Instruction
 from warpsmith.ir.model import Function
 from warpsmith.ir.types import PointerType, Space
+from warpsmith.passes.block_size import REGISTER
 from warpsmith.passes.origins import Origins
 from warpsmith.passes.probes.accesses import LOAD, touches
-
-_HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.", "llvm.nvvm.read.ptx.sreg.")
 
 
 def mark_unaliased(kernel: Function) -> None:
@@ -61,4 +60,4 @@ def _communicates(kernel: Function, instruction: Instruction) -> bool:
 def _only_computes(kernel: Function, call: Instruction) -> bool:
     callee = kernel.module.functions.get(call.called)
     is_pure = callee and "memory(none)" in callee.attributes and "convergent" not in callee.attributes
-    return is_pure or call.called.startswith(_HINTS)
+    return is_pure or call.called.startswith((*HINTS, REGISTER))

@@ -3,11 +3,12 @@
 from warpsmith.ir import values
 from warpsmith.ir.builder import rewrite
 from warpsmith.ir.model import Function
+from warpsmith.ir.signature import Triple
 
 REGISTER = "llvm.nvvm.read.ptx.sreg."
 
 
-def fix_block_size(kernel: Function, block: tuple[int, int, int]) -> None:
+def fix_block_size(kernel: Function, block: Triple) -> None:
     """The module must hold no other kernel, since the functions that this one calls change too."""
     known = {f"{REGISTER}ntid.{axis}": values.integer(size) for axis, size in zip("xyz", block, strict=True)}
     known |= {

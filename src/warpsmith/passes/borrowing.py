@@ -1,5 +1,6 @@
 """Lets a variant on a GPU use variables that lie in another loaded module."""
 
+import re
 from collections.abc import Collection
 
 from warpsmith.ir import values
@@ -10,6 +11,17 @@ from warpsmith.ir.types import PointerType, Space
 from warpsmith.passes.constant_expressions import expand_constants
 
 ADDRESS_PREFIX = "__ws_address_of_"
+# Neither a register nor a part of an opcode.
+_PTX_NAME = re.compile(r"(?<![\w$%.])[A-Za-z_][\w$]*")
+
+
+def may_be_named_in_asm(module: Module, kernel: str, variables: Collection[str]) -> bool:
+    """Inline PTX that names a variable itself can only reach one of its own module."""
+    reached = (module.functions.get(name) for name in module.reachable([kernel]))
+    calls = (call for each in reached if each and each.mentions(" asm ") for call in each.instructions())
+    return any(
+        name in variables for call in calls if call.asm for name in _PTX_NAME.findall(call.asm.template)
+    )
 
 
 def borrow_variables(module: Module, borrowed: Collection[str]) -> list[str]:
@@ -21,11 +33,9 @@ def borrow_variables(module: Module, borrowed: Collection[str]) -> list[str]:
     moved = {name for name in borrowed if module.variables[name].space != Space.CONSTANT}
     type_ = PointerType(Space.GLOBAL)
     for name in borrowed:
-        module.variables[name].initializer = values.zero(module.variables[name].type)
-        module.variables[name].qualifiers, module.variables[name].constant = (
-            ("externally_initialized",),
-            False,
-        )
+        variable = module.variables[name]
+        variable.initializer, variable.constant = values.zero(variable.type), False
+        variable.qualifiers = ("externally_initialized",)
     for name in sorted(moved):
         holder = Variable(ADDRESS_PREFIX + name, type_, values.zero(type_), Space.CONSTANT, align=8)
         holder.qualifiers = ("externally_initialized",)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from warpsmith.base.errors import CompileError
 from warpsmith.ir import debuginfo
-from warpsmith.ir.instructions import ACCESSES, COPIES, Instruction
+from warpsmith.ir.instructions import ACCESSES, COPIES, HINTS, Instruction
 from warpsmith.ir.model import Function, Module
 from warpsmith.ir.signature import Interface, KernelSignature
 from warpsmith.ir.types import PointerType, Space
@@ -13,7 +13,6 @@ from warpsmith.passes.addresses import Addresses
 from warpsmith.passes.inline_ptx.statements import Fragment
 from warpsmith.passes.origins import Origins
 
-HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.")
 _WRITING_PTX = frozenset(
     {"st", "atom", "red", "cp", "sust", "sured", "call", "multimem", "tensormap", "discard", "wmma"}
 )

@@ -1,8 +1,14 @@
-"""How much shared memory a kernel declares."""
+"""How much shared and constant memory there is, and how much a module declares."""
 
 from warpsmith.ir.layout import NVPTX, round_up
 from warpsmith.ir.model import Module, Variable
 from warpsmith.ir.types import Space
+
+CONSTANT_LIMIT = 64 << 10
+
+
+def constant_bytes(module: Module) -> int:
+    return sum(NVPTX.size(each.type) for each in module.variables.values() if each.space == Space.CONSTANT)
 
 
 def alignment_of(variable: Variable) -> int:

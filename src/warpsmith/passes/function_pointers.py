@@ -9,7 +9,7 @@ from warpsmith.ir import values
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Function, Module
-from warpsmith.ir.types import I64, VOID, ArrayType, FunctionType, StructType, Type
+from warpsmith.ir.types import I64, VOID, Type, nameless
 from warpsmith.ir.values import Value
 
 
@@ -31,8 +31,8 @@ def number_functions(module: Module) -> None:
     def rule(builder: Builder, instruction: Instruction) -> Value | None:
         instruction.operands = [replace(operand) for operand in instruction.operands]
         if isinstance(instruction.callee, Value) and not instruction.called:
-            wanted = _nameless(instruction.call_type)
-            matching = [each for each in targets if _nameless(each.type) == wanted and not each.is_kernel]
+            wanted = nameless(instruction.call_type)
+            matching = [each for each in targets if nameless(each.type) == wanted and not each.is_kernel]
             return _dispatch(builder, instruction, instruction.callee, matching)
         return None
 
@@ -65,15 +65,6 @@ def _dispatch(builder: Builder, call: Instruction, pointer: Value, targets: list
         builder.jump(after)
     builder.start(after)
     return builder.phi(results) if results and call.type != VOID else values.poison(call.type)
-
-
-def _nameless(type_: Type) -> Type:
-    """A type without the names of its structs, which make no difference to a call."""
-    if isinstance(type_, FunctionType):
-        return FunctionType(_nameless(type_.result), tuple(map(_nameless, type_.parameters)), type_.variadic)
-    if isinstance(type_, StructType):
-        return StructType(tuple(map(_nameless, type_.fields)), type_.packed)
-    return ArrayType(type_.count, _nameless(type_.element)) if isinstance(type_, ArrayType) else type_
 
 
 def _renamed(builder: Builder, value: Value, type_: Type) -> Value:

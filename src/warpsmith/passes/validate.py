@@ -9,19 +9,7 @@ from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function, Module
 from warpsmith.ir.ptx.intrinsics import suggest
-from warpsmith.ir.types import (
-    I32,
-    I64,
-    PTR,
-    VOID,
-    ArrayType,
-    FloatType,
-    FunctionType,
-    Space,
-    StructType,
-    Type,
-    scalar_of,
-)
+from warpsmith.ir.types import I32, I64, PTR, VOID, FloatType, FunctionType, Space, nameless, scalar_of
 from warpsmith.ir.values import Value
 
 SYSTEM_CALLS = {
@@ -43,7 +31,6 @@ _UNSUPPORTED = {
         "is not supported in device code. Lower it to plain instructions first"
     ),
 }
-CONSTANT_LIMIT = 64 << 10
 
 
 def validate(module: Module) -> None:
@@ -86,7 +73,7 @@ def check_calls(module: Module, in_library: Callable[[str], Function | None]) ->
                 continue
             known = callee if callee.is_defined else in_library(callee.name)
             type_ = known.type if known else SYSTEM_CALLS.get(callee.name)
-            if type_ and _shape(call.call_type) != _shape(type_):
+            if type_ and nameless(call.call_type) != nameless(type_):
                 owner = debuginfo.where(callee) if callee.is_defined else "the device's library"
                 raise CompileError(
                     f"{debuginfo.where(function, call)}: '{callee.name.removeprefix('__ws_libc_')}' is called "
@@ -149,15 +136,6 @@ def _is_supplied(name: str) -> bool:
     return name in SYSTEM_CALLS or name.startswith(("llvm.", "__nv_", "__ws_", "__nvvm_reflect"))
 
 
-def _shape(type_: Type) -> object:
-    """A type without the names of its structs, which differ between inputs."""
-    if isinstance(type_, FunctionType):
-        return [_shape(each) for each in (type_.result, *type_.parameters)], type_.variadic
-    if isinstance(type_, ArrayType):
-        return type_.count, _shape(type_.element)
-    return [_shape(each) for each in type_.fields] if isinstance(type_, StructType) else type_
-
-
 def _refuse_unsupported(module: Module, intrinsic: str) -> None:
     for pattern, problem in _UNSUPPORTED.items():
         if re.fullmatch(pattern, intrinsic.removeprefix("llvm.")):
@@ -210,11 +188,3 @@ def _check_variables(module: Module) -> None:
             )
         if problem:
             raise CompileError(f"{module.source_name}: the variable '{name}' {problem}.")
-    constant = sum(
-        NVPTX.size(each.type) for each in module.variables.values() if each.space == Space.CONSTANT
-    )
-    if constant > CONSTANT_LIMIT:
-        raise CompileError(
-            f"{module.source_name}: the __constant__ variables take {constant} bytes, and a device has "
-            f"{CONSTANT_LIMIT}. Make the large ones __device__ variables."
-        )

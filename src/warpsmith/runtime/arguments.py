@@ -11,12 +11,13 @@ import numpy as np
 
 from warpsmith.base.errors import LaunchError
 from warpsmith.ir.signature import DataType, Field, KernelSignature
-from warpsmith.runtime import dtypes, interop
+from warpsmith.runtime import dtypes
 from warpsmith.runtime.arrays import DeviceArray
+from warpsmith.runtime.contract import new_tuple
 from warpsmith.runtime.dtypes import Array
+from warpsmith.runtime.interop import viewers
 
 ADDRESS = struct.Struct("<Q")
-_OWN_KINDS = (DeviceArray, np.ndarray)
 
 
 class Buffer(NamedTuple):
@@ -45,9 +46,7 @@ class Arguments:
 
     def place(self, parameter: Field, address: int, nbytes: int) -> None:
         """Passes an array that lies in the device's memory."""
-        self.buffers.append(
-            tuple.__new__(Buffer, (parameter, address, nbytes))
-        )  # Thrice as quick as Buffer().
+        self.buffers.append(new_tuple(Buffer, (parameter, address, nbytes)))
         ADDRESS.pack_into(self.parameters, parameter.offset, address)
 
 
@@ -67,63 +66,58 @@ class Binder:
             for each in kernel.parameters
         ]
 
-    def bind(self, values: Sequence[Any]) -> Arguments:
-        kernel = self._kernel
+    def check_count(self, values: Sequence[Any]) -> None:
         if len(values) != len(self._slots):
+            kernel = self._kernel
             listing = ", ".join(f"{each.type.name} {each.name}" for each in kernel.parameters)
             raise LaunchError(
                 f"kernel '{kernel.name}' takes {len(self._slots)} arguments ({listing}), not {len(values)}."
             )
+
+    def bind(self, values: Sequence[Any]) -> Arguments:
+        self.check_count(values)
         arguments = Arguments(self._size)
         for (parameter, encode, place, accepted), value in zip(self._slots, values, strict=False):
             try:
                 if encode:
                     arguments.parameters[place] = encode(value)
-                elif (
-                    type(value) is DeviceArray
-                    and value.dtype in accepted
-                    and arguments.device in (None, value.device)
-                ):
-                    # What `_bind_array` does for the commonest case, in half the time.
-                    arguments.device, arguments.parameters[place] = value.device, value._address_bytes
-                    arguments.buffers.append(tuple.__new__(Buffer, (parameter, value._address, value.nbytes)))
                 elif value is not None:
                     _bind_array(arguments, parameter, value, accepted)
             except _MisfitError as misfit:
-                position = kernel.parameters.index(parameter) + 1
+                position = self._kernel.parameters.index(parameter) + 1
                 raise LaunchError(
-                    f"kernel '{kernel.name}': argument {position} ({parameter.type.name} {parameter.name}) "
+                    f"kernel '{self._kernel.name}': argument {position} ({parameter.type.name} {parameter.name}) "
                     f"takes {misfit}."
                 ) from None
         return arguments
 
 
 def _bind_array(arguments: Arguments, parameter: Field, value: Any, accepted: set[np.dtype[Any]]) -> None:
-    array = value if isinstance(value, _OWN_KINDS) else interop.view(value)
-    if array is None:
+    view = viewers[type(value)](value)
+    if view is None:
         raise _MisfitError(f"an array, or None for a null pointer, not {type(value).__name__}")
-    if array.dtype not in accepted:
-        if not dtypes.holds(array.dtype, element := parameter.type.element):
-            wanted = (
-                dtypes.describe(element) if element and element.size > 1 else "numbers in native byte order"
-            )
-            raise _MisfitError(f"an array of {wanted}, not of {array.dtype}")
-        accepted.add(array.dtype)
-    if isinstance(array, DeviceArray):
-        address = array._address
-    elif not (array.flags.c_contiguous if isinstance(array, np.ndarray) else array.is_contiguous):
+    address, nbytes, dtype, is_contiguous, device, stream, on_host = view
+    if dtype not in accepted:
+        _check_dtype(dtype, parameter.type.element)
+        accepted.add(dtype)
+    if not is_contiguous:
         raise _MisfitError("a C-contiguous array. Pass a contiguous copy, as np.ascontiguousarray makes")
-    elif isinstance(array, np.ndarray):
-        arguments.host_arrays.append((parameter, array))
+    if on_host is not None:
+        arguments.host_arrays.append((parameter, on_host))
         return
-    else:
-        address = array.address
-        if array.stream is not None and array.stream not in arguments.streams:
-            arguments.streams.append(array.stream)
-    if arguments.device not in (None, array.device):
-        raise _MisfitError(f"an array on {arguments.device}, where the others are, not on {array.device}")
-    arguments.device = array.device
-    arguments.place(parameter, address, array.nbytes)
+    if arguments.device != device:
+        if arguments.device:
+            raise _MisfitError(f"an array on {arguments.device}, where the others are, not on {device}")
+        arguments.device = device
+    if stream is not None and stream not in arguments.streams:
+        arguments.streams.append(stream)
+    arguments.place(parameter, address, nbytes)
+
+
+def _check_dtype(dtype: np.dtype[Any], element: DataType | None) -> None:
+    if not dtypes.holds(dtype, element):
+        wanted = dtypes.describe(element) if element and element.size > 1 else "numbers in native byte order"
+        raise _MisfitError(f"an array of {wanted}, not of {dtype}")
 
 
 def _encoder(type_: DataType) -> Callable[[Any], bytes] | None:

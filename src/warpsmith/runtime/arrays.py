@@ -23,7 +23,6 @@ class DeviceArray:
         self.device = device.name
         self._device = device
         self._address = device.allocate(self.nbytes)
-        self._address_bytes = self._address.to_bytes(8, "little")
         weakref.finalize(self, device.free, self._address).atexit = False
 
     def numpy(self) -> Array:

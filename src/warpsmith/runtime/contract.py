@@ -2,18 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from warpsmith.driver.program import Program
-from warpsmith.ir.signature import KernelSignature
+from warpsmith.ir.signature import KernelSignature, Triple
 
 if TYPE_CHECKING:
     from warpsmith.runtime.dtypes import Array
 
-Triple = tuple[int, int, int]
 Memory = Literal["device", "pinned", "managed"]
 """The host reads and writes the last two kinds at the same addresses as kernels do."""
+new_tuple = tuple.__new__
+"""Makes a named tuple from all its fields, in a third of its constructor's time. It is for launches."""
 
 
 class Rows(NamedTuple):
@@ -62,6 +64,9 @@ class Image(ABC):
     @abstractmethod
     def address_of(self, symbol: str) -> int:
         """Where a variable lies."""
+
+    def freeze_constants(self, lender: "Image") -> None:  # noqa: B027 - Only a GPU's variants have copies.
+        """Copies the borrowed constant variables now, and not again for each launch."""
 
     def stack_bytes(self, kernel: KernelSignature) -> int:
         """What each thread keeps in memory for lack of registers, on a device that tells."""
@@ -136,6 +141,10 @@ class Device(ABC):
         self._fill(target, byte, stream)
         if watcher := self.watcher:
             watcher.written(target, None, stream)
+
+    def beside_captures(self) -> AbstractContextManager[None]:
+        """While this lasts, the thread's calls leave alone a graph that another library is capturing."""
+        return nullcontext()
 
     # A device supplies these five, which no watcher sees.
 

@@ -51,6 +51,29 @@ class Specialization:
     ptx: str = field(repr=False)
 
 
+@dataclass
+class Constants:
+    """What the host has done to a module's constant variables.
+
+    Modules cannot share constant memory, so a variant has a copy, which serves until the next write.
+    """
+
+    writes: int = 0
+    are_queued: bool = False
+    """Whether a write may still be waiting on some stream."""
+    are_exposed: bool = False
+    """Whether the program has an address, through which it may write unseen."""
+
+    def note_write(self, *, is_queued: bool = False) -> None:
+        """It comes after the write, or after that has been queued."""
+        self.are_queued |= is_queued
+        self.writes += 1
+
+    def expose(self) -> None:
+        self.are_exposed = True
+        self.writes += 1
+
+
 class _Guard(NamedTuple):
     facts: Facts
     mask: int
@@ -66,12 +89,22 @@ class _Guard(NamedTuple):
         )
 
 
+class _Variant(NamedTuple):
+    guard: _Guard
+    image: Image
+    writes: int | None = None
+    """If it has a copy of constant variables, the count of their writes when that was taken."""
+
+
 class HotKernel:
     """The variants of one kernel on one device."""
 
-    def __init__(self, program: Program, kernel: KernelSignature, device: Device, plain: Image) -> None:
+    def __init__(
+        self, program: Program, kernel: KernelSignature, device: Device, plain: Image, constants: Constants
+    ) -> None:
         self._program, self._kernel, self._device, self._plain = program, kernel, device, plain
-        self._variants: list[tuple[_Guard, Image]] = []
+        self._constants = constants
+        self._variants: list[_Variant] = []
         self._last: tuple[object, Image] = None, plain
         self._unserved: list[Observed] = []
         self._attempts_left = MOST_VARIANTS if program.options.specializes else 0
@@ -81,21 +114,20 @@ class HotKernel:
         """The best image that is ready. It never waits for one."""
         if not self._attempts_left and not self._variants:
             return self._plain
-        asked, (last, image) = (parameters, shape, buffers), self._last
+        writes = self._constants.writes
+        asked, (last, image) = (parameters, shape, buffers, writes), self._last
         if asked == last:
             return image
         launch = observe(self._kernel, shape, parameters, buffers)
-        for guard, image in self._variants:
-            if guard.admits(launch):
+        for guard, image, copied_at in self._variants:
+            if copied_at in (None, writes) and guard.admits(launch):
                 self._last = asked, image
                 return image
         if self._attempts_left and not self._compiling.locked():
             self._unserved.append(launch)
             if len(self._unserved) >= HOT_AFTER and self._compiling.acquire(blocking=False):
-                alike, self._unserved = (
-                    [each for each in self._unserved if each.shape.block == shape.block],
-                    [],
-                )
+                alike = [each for each in self._unserved if each.shape.block == shape.block]
+                self._unserved = []
                 self._attempts_left -= 1
                 threading.Thread(target=self._compile, args=(alike,), daemon=True, name=THREAD_NAME).start()
         return self._plain
@@ -103,19 +135,32 @@ class HotKernel:
     def adopt(self, launches: list[Observed]) -> None:
         """Makes the variant for launches like these, and uses it from now on."""
         guard = guard_for(self._kernel, launches)
-        if any(guard == known for known, _ in self._variants):
-            return
-        variant = derive(self._program, guard.facts)
-        # Constant memory cannot be shared, and copying it for each launch would cost more than the variant gains.
-        is_worthwhile = all(each.space != Space.CONSTANT for each in variant.interface.variables)
-        with _loading:
-            borrowed = {name: self._plain.address_of(name) for name in variant.borrowed}
-            image = self._device.load(variant, borrowed) if is_worthwhile else self._plain
+        current = [each for each in self._variants if each.writes in (None, self._constants.writes)]
+        if all(each.guard != guard for each in current):
+            self._variants = [self._load(guard), *current[: MOST_VARIANTS - 1]]
+            self._last = None, self._plain
+
+    def _load(self, guard: _Guard) -> _Variant:
+        """The plain image stands in where a variant would be wrong, or no better."""
+        program = derive(self._program, guard.facts)
+        copies = any(each.space == Space.CONSTANT for each in program.interface.variables)
+        writes = self._constants.writes
+        # A kernel that takes a constant's address could leave that of the copy in memory.
+        if program == self._program or (
+            copies and (self._constants.are_exposed or "cvta.const" in program.ptx)
+        ):
+            return _Variant(guard, self._plain)
+        with _loading, self._device.beside_captures():
+            borrowed = {name: self._plain.address_of(name) for name in program.borrowed}
+            image = self._device.load(program, borrowed)
             # Longer unrolling can run out of registers, which costs more than all else gains.
             if image.stack_bytes(self._kernel) > self._plain.stack_bytes(self._kernel):
-                image = self._plain
-        self._variants = [(guard, image), *self._variants[: MOST_VARIANTS - 1]]
-        self._last = None, self._plain
+                return _Variant(guard, self._plain)
+            if copies:
+                if self._constants.are_queued:
+                    self._device.synchronize()
+                image.freeze_constants(self._plain)
+        return _Variant(guard, image, writes if copies else None)
 
     def _compile(self, launches: list[Observed]) -> None:
         # The plain kernel is right, so a failure here is no concern of the user's. At exit the worker's pipes close.

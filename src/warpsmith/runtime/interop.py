@@ -1,47 +1,50 @@
-"""Looks inside other libraries' arrays and streams, without importing those libraries."""
+"""Looks inside the arrays and streams that a launch is given, without importing their libraries."""
 
+import functools
 import sys
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from warpsmith.base.errors import LaunchError
 from warpsmith.runtime import devices, dtypes
+from warpsmith.runtime.arrays import DeviceArray
 from warpsmith.runtime.dtypes import Array
 
 _DLPACK_CPU = 1
 _LEGACY_STREAM = 1
 
 
-class Foreign(NamedTuple):
-    """Another library's array on a GPU."""
+View = tuple[int, int, np.dtype[Any], bool, str, int | None, Array | None]
+"""An array's address, bytes, dtype, whether it is contiguous, its device, and the stream that its library works
+on now, if it has one. Last comes, for an array on the host, a NumPy view that stands for its address and device.
 
-    address: int
-    nbytes: int
-    dtype: np.dtype[Any]
-    is_contiguous: bool
-    device: str
-    stream: int | None
-    """The stream that its library works on now, if it has one."""
+A launch takes one apart for each array, and a plain tuple is much the quickest.
+"""
+Viewer = Callable[[Any], View | None]
 
 
-def view(value: Any) -> Array | Foreign | None:
-    """A NumPy view of an array on the host, a description of one on a GPU, or None for anything else."""
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and isinstance(value, torch.Tensor):
-        return _tensor(torch, value)
-    if cupy and isinstance(value, cupy.ndarray):
-        memory = value.data
-        index = memory.device_id
-        stream = cupy.cuda.get_current_stream(index).ptr
-        return Foreign(
-            memory.ptr, value.nbytes, value.dtype, value.flags.c_contiguous, f"cuda:{index}", stream
-        )
-    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _DLPACK_CPU:
-        return np.from_dlpack(value)
-    if hasattr(value, "__cuda_array_interface__"):
-        return _by_interface(value.__cuda_array_interface__)
-    return _by_dlpack(value) if hasattr(value, "__dlpack__") else None
+class _Viewers(dict[type, Viewer]):
+    def __missing__(self, kind: type) -> Viewer:
+        torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+        viewer: Viewer
+        if issubclass(kind, DeviceArray):
+            viewer = _ours
+        elif issubclass(kind, np.ndarray):
+            viewer = _numpy
+        elif torch and issubclass(kind, torch.Tensor):
+            viewer = functools.partial(_tensor, torch)
+        elif cupy and issubclass(kind, cupy.ndarray):
+            viewer = functools.partial(_cupy, cupy.cuda.get_current_stream)
+        else:
+            return _by_protocol  # Not remembered, since a program may make such classes without end.
+        self[kind] = viewer
+        return viewer
+
+
+viewers = _Viewers()
+"""For each class, the function that looks inside its instances. It gives None for what is no array."""
 
 
 def stream_handle(stream: Any) -> int:
@@ -55,45 +58,93 @@ def stream_handle(stream: Any) -> int:
     raise LaunchError(f"stream= takes a CUDA stream or its handle, not {stream!r}.")
 
 
-def _tensor(torch: Any, tensor: Any) -> Array | Foreign | None:
-    dtype = dtypes.named(str(tensor.dtype).removeprefix("torch."))
+@functools.cache
+def _gpu_name(index: int) -> str:
+    return f"cuda:{index}"
+
+
+def _ours(array: DeviceArray) -> View:
+    return array._address, array.nbytes, array.dtype, True, array.device, None, None
+
+
+def _numpy(array: Array) -> View:
+    return 0, array.nbytes, array.dtype, array.flags.c_contiguous, "", None, array
+
+
+def _cupy(current_stream: Callable[[int], Any], array: Any) -> View:
+    memory = array.data
+    index = memory.device_id
+    stream = current_stream(index).ptr
+    # `flags` builds an object each time.
+    return memory.ptr, array.nbytes, array.dtype, array._c_contiguous, _gpu_name(index), stream, None
+
+
+def _tensor(torch: Any, tensor: Any) -> View:
+    dtype = _tensor_dtype(tensor.dtype)
     is_plain = tensor.is_contiguous() and not tensor.is_conj() and not tensor.is_neg()
     if tensor.is_cuda:
         index = tensor.get_device()
         # The public function takes longer than the whole launch.
         stream = torch._C._cuda_getCurrentRawStream(index)
-        return Foreign(tensor.data_ptr(), tensor.nbytes, dtype, is_plain, f"cuda:{index}", stream)
+        return tensor.data_ptr(), tensor.nbytes, dtype, is_plain, _gpu_name(index), stream, None
     if not is_plain:
-        return Foreign(0, 0, dtype, False, "cpu", None)
-    as_bytes: Array = tensor.detach().view(-1).view(torch.uint8).numpy()
-    return as_bytes.view(dtype)
+        return 0, 0, dtype, False, "cpu", None, None
+    return _numpy(tensor.detach().view(-1).view(torch.uint8).numpy().view(dtype))
 
 
-def _by_interface(interface: dict[str, Any]) -> Foreign:
-    from cuda.bindings import driver
+@functools.cache
+def _tensor_dtype(dtype: object) -> np.dtype[Any]:
+    return dtypes.named(str(dtype).removeprefix("torch."))
 
+
+def _by_protocol(value: Any) -> View | None:
+    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _DLPACK_CPU:
+        return _numpy(np.from_dlpack(value))
+    if hasattr(value, "__cuda_array_interface__"):
+        return _by_interface(value.__cuda_array_interface__)
+    return _by_dlpack(value) if hasattr(value, "__dlpack__") else None
+
+
+def _by_interface(interface: dict[str, Any]) -> View:
     is_record = interface["typestr"][1] == "V" and "descr" in interface
-    dtype, shape = np.dtype(interface["descr" if is_record else "typestr"]), interface["shape"]
-    address, index = interface["data"][0], 0
-    if address:
-        gpu: Any = devices.get("cuda")
-        index = gpu.call(
-            driver.cuPointerGetAttribute,
-            driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-            address,
-        )
-    # An array with no memory of its own lets NumPy judge the strides.
-    model = np.lib.stride_tricks.as_strided(np.empty(0, dtype), shape, interface.get("strides") or None)
-    is_contiguous = not interface.get("strides") or model.flags.c_contiguous
-    return Foreign(address, model.nbytes, dtype, is_contiguous, f"cuda:{index}", interface.get("stream"))
+    dtype = np.dtype(interface["descr" if is_record else "typestr"])
+    return _on_gpu(
+        interface["data"][0], dtype, interface["shape"], interface.get("strides"), interface.get("stream")
+    )
 
 
-def _by_dlpack(value: Any) -> Foreign:
+def _by_dlpack(value: Any) -> View:
     from cuda.core.utils import StridedMemoryView
 
     # The producer orders its work before the stream that we name.
     memory = StridedMemoryView.from_dlpack(value, stream_ptr=_LEGACY_STREAM)
     dtype = np.dtype(memory.dtype)
     strides = memory.strides and tuple(stride * dtype.itemsize for stride in memory.strides)
-    layout = {"shape": memory.shape, "typestr": f"|V{dtype.itemsize}", "strides": strides}
-    return _by_interface({**layout, "data": (memory.ptr, False), "stream": 0})._replace(dtype=dtype)
+    return _on_gpu(memory.ptr, dtype, memory.shape, strides, 0)
+
+
+def _on_gpu(
+    address: int,
+    dtype: np.dtype[Any],
+    shape: Sequence[int],
+    strides: Sequence[int] | None,
+    stream: int | None,
+) -> View:
+    from cuda.bindings import driver
+
+    index = 0
+    if address:
+        gpu: Any = devices.get("cuda")
+        ordinal = driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL
+        index = gpu.call(driver.cuPointerGetAttribute, ordinal, address)
+    # An array with no memory of its own lets NumPy judge the strides.
+    model = np.lib.stride_tricks.as_strided(np.empty(0, f"V{dtype.itemsize}"), shape, strides or None)
+    return (
+        address,
+        model.nbytes,
+        dtype,
+        not strides or model.flags.c_contiguous,
+        _gpu_name(index),
+        stream,
+        None,
+    )

@@ -8,7 +8,7 @@ from warpsmith.base.errors import LaunchError
 from warpsmith.ir.signature import KernelSignature
 from warpsmith.runtime import devices, hot, interop, opencl, shapes
 from warpsmith.runtime.arguments import Arguments, Binder
-from warpsmith.runtime.contract import Device, LaunchInfo, Schedule, Shape
+from warpsmith.runtime.contract import Device, LaunchInfo, Schedule, Shape, new_tuple
 from warpsmith.runtime.launch import Launch, Loaded
 from warpsmith.runtime.shapes import Extent
 from warpsmith.runtime.staging import Staging, pretend_to_stage
@@ -21,7 +21,7 @@ class Kernel:
         self.name = signature.name
         self._loaded, self._signature = loaded, signature
         self._binder = Binder(signature)
-        self._last_shape: tuple[str, Device, Shape] | None = None
+        self._last_shape: tuple[object, Device, Shape] | None = None
         self._last_range: tuple[str, opencl.Range] | None = None
         self._has_locals = any(each.type.kind == "local" for each in signature.parameters)
         is_plain = signature in loaded.program.interface.kernels
@@ -60,8 +60,8 @@ class Kernel:
         handle = interop.stream_handle(stream) if stream is not None else partners[0] if partners else 0
         if handle in partners:
             partners.remove(handle)
-        schedule = Schedule(handle, partners, timeout, cooperative, mode)
-        launch = Launch(kernel._loaded, kernel._signature, target, shape, bound, schedule)
+        schedule = new_tuple(Schedule, (handle, partners, timeout, cooperative, mode))
+        launch = new_tuple(Launch, (kernel._loaded, kernel._signature, target, shape, bound, schedule))
         if not bound.host_arrays:
             return launch.start()
         with Staging(target, bound):
@@ -105,7 +105,6 @@ class Kernel:
         given = arguments
         if self._has_locals:
             arguments, shared = opencl.place_locals(self._signature, arguments, shared)
-        bound = self._binder.bind(arguments)
         kernel, extra = self, self._default_range
         if ranges[0] is not None or ranges[1] is not None or ranges[2] is not None:
             if grid is not None or block is not None:
@@ -113,8 +112,9 @@ class Kernel:
             grid, block, stated = self._range(*ranges)
             extra = stated or extra
         if extra:
-            kernel = self._with_range
-            bound = kernel._binder.bind((*arguments, *extra))
+            self._binder.check_count(arguments)
+            kernel, arguments = self._with_range, (*arguments, *extra)
+        bound = kernel._binder.bind(arguments)
         if self._has_locals:
             bound.local_bytes = {
                 at: each.bytes for at, each in enumerate(given) if isinstance(each, opencl.Local)
@@ -129,7 +129,10 @@ class Kernel:
 
     def _shape(self, grid: Extent | None, block: Extent | None, shared: int, device: Device) -> Shape:
         # Most launches repeat the last one's shape. Text tells 4 from 4.0, which equality does not.
-        asked, last = repr((grid, block, shared)), self._last_shape
+        asked: object = grid, block, shared
+        if not (type(grid) is type(block) is type(shared) is int):
+            asked = repr(asked)
+        last = self._last_shape
         if last is None or last[0] != asked or last[1] is not device:
             shape = shapes.checked_shape(self._signature, grid, block, shared, device.shared_limit)
             last = self._last_shape = asked, device, shape

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from warpsmith.driver.program import Program
 from warpsmith.ir.signature import KernelSignature
 from warpsmith.runtime.contract import Device, Image, LaunchInfo, Schedule, Shape
-from warpsmith.runtime.hot import HotKernel
+from warpsmith.runtime.hot import Constants, HotKernel
 
 if TYPE_CHECKING:
     from warpsmith.runtime.arguments import Arguments
@@ -23,6 +23,7 @@ class Loaded:
     def __init__(self, program: Program, lender: Callable[[Device, str], int] | None = None) -> None:
         """`lender` gives the address of each variable that a variant borrows."""
         self.program = program
+        self.constants = Constants()
         self._lender = lender
         self._images: dict[Device, Image] = {}
         self._hot: dict[tuple[str, Device], HotKernel] = {}
@@ -38,7 +39,7 @@ class Loaded:
     def hot(self, kernel: KernelSignature, device: Device) -> HotKernel:
         key = kernel.symbol, device
         if key not in self._hot:
-            self._hot[key] = HotKernel(self.program, kernel, device, self.on(device))
+            self._hot[key] = HotKernel(self.program, kernel, device, self.on(device), self.constants)
         return self._hot[key]
 
 

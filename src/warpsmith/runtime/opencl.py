@@ -10,9 +10,8 @@ from warpsmith.base.errors import LaunchError
 from warpsmith.driver import pipeline
 from warpsmith.driver.program import Program
 from warpsmith.ir.layout import round_up
-from warpsmith.ir.signature import LOCAL_ALIGNMENT, KernelSignature
+from warpsmith.ir.signature import LOCAL_ALIGNMENT, KernelSignature, Triple
 from warpsmith.runtime import shapes
-from warpsmith.runtime.contract import Triple
 from warpsmith.runtime.shapes import Extent, listed, refusal
 
 NO_OFFSET = (0, 0, 0, 0)

@@ -5,8 +5,8 @@ import numbers
 from collections.abc import Sequence
 
 from warpsmith.base.errors import LaunchError
-from warpsmith.ir.signature import KernelSignature
-from warpsmith.runtime.contract import Shape, Triple
+from warpsmith.ir.signature import KernelSignature, Triple
+from warpsmith.runtime.contract import Shape
 
 Extent = int | Sequence[int]
 MAX_THREADS = 1024

@@ -346,12 +346,36 @@ void threads() {
   EXPECT(first(values) == 200);
 }
 
+__constant__ int step;
+__global__ void add_step(int *sum) { *sum += step; }
+
+// Enough launches, and time, for a GPU's kernel to get a variant with its own copy of the constant.
+static void hot_constants() {
+  int *sum, wanted = 0;
+  void *address;
+  OK(cudaMallocManaged(&sum, sizeof *sum));
+  *sum = 0;
+  for (int value = 1; value <= 4; value++) {
+    if (value == 3) OK(cudaGetSymbolAddress(&address, step));
+    if (value < 3) OK(cudaMemcpyToSymbolAsync(step, &value, sizeof value));
+    else OK(cudaMemcpy(address, &value, sizeof value, cudaMemcpyHostToDevice));
+    for (int launch = 0; launch < 80; launch++, wanted += value) {
+      add_step<<<1, 1>>>(sum);
+      const timespec pause = {0, 400000000};
+      if (launch == 40) nanosleep(&pause, nullptr);
+    }
+    OK(cudaDeviceSynchronize());
+    EXPECT(*sum == wanted);
+  }
+}
+
 int main(int count, char **words) {
   CASE(devices);
   CASE(memory);
   CASE(boxes);
   CASE(symbols);
   CASE(variables_as_memory);
+  CASE(hot_constants);
   CASE(streams);
   CASE(launches);
   CASE(errors);

@@ -9,11 +9,9 @@ from warpsmith.base.options import Numerics, Options
 from warpsmith.ir import debuginfo, llvm, parser
 from warpsmith.ir.model import Module
 from warpsmith.ir.ptx.targets import ARCHS
-from warpsmith.ir.signature import Interface, KernelSignature
+from warpsmith.ir.signature import Interface, KernelSignature, Triple
 from warpsmith.ir.types import Space
 from warpsmith.passes import block_size, contraction, numerics
-
-Triple = tuple[int, int, int]
 
 
 def emit_code(

@@ -91,6 +91,12 @@ def _machine(options: Options) -> llvm.Machine:
 
 
 def _check_sizes(module: Module, interface: Interface) -> None:
+    """Only the variables that outlive optimisation count."""
+    if (size := footprint.constant_bytes(module)) > footprint.CONSTANT_LIMIT:
+        raise CompileError(
+            f"{module.source_name}: the __constant__ variables take {size} bytes, and a device has "
+            f"{footprint.CONSTANT_LIMIT}. Make the large ones __device__ variables."
+        )
     for kernel in interface.kernels:
         if kernel.parameter_bytes > _PARAMETER_LIMIT:
             raise CompileError(
@@ -99,7 +105,6 @@ def _check_sizes(module: Module, interface: Interface) -> None:
             )
         if kernel.static_shared <= _STATIC_SHARED_LIMIT:
             continue
-        # Only the variables that outlive optimisation count.
         _, size = footprint.static_shared_layout(module, kernel.symbol)
         if size > _STATIC_SHARED_LIMIT:
             raise CompileError(

@@ -6,7 +6,7 @@ from warpsmith.ir import debuginfo
 from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function, Module
 from warpsmith.ir.types import Space
-from warpsmith.passes import opencl_printf, validate
+from warpsmith.passes import footprint, opencl_printf
 
 _SYNCHRONIZING = ("llvm.nvvm.bar", "llvm.nvvm.membar")
 _OURS = ("llvm.", "__nv_", "__ws_", "vprintf")
@@ -27,7 +27,7 @@ def finish(module: Module, options: Options, *, is_linked: bool) -> None:
 
 def _place_variables(module: Module, is_linked: bool) -> None:
     """Keeps as many tables in constant memory as fit, and makes the variables' addresses generic."""
-    room = validate.CONSTANT_LIMIT
+    room = footprint.CONSTANT_LIMIT
     for variable in sorted(module.variables.values(), key=lambda each: NVPTX.size(each.type)):
         if variable.space != Space.CONSTANT or not variable.is_defined:
             continue

@@ -7,10 +7,9 @@ from contextlib import suppress
 
 from warpsmith.base.errors import CompileError
 from warpsmith.ir import debuginfo, types
-from warpsmith.ir.instructions import Block, Instruction
+from warpsmith.ir.instructions import HINTS, Block, Instruction
 from warpsmith.ir.model import Function
 from warpsmith.ir.types import FloatType, Type, VectorType
-from warpsmith.passes.effects import HINTS
 from warpsmith.passes.inline_ptx.statements import Fragment
 from warpsmith.passes.probes.plan import Code
 

@@ -4,6 +4,7 @@ import ctypes
 import sys
 
 from warpsmith.base.errors import DeviceError
+from warpsmith.ir.types import Space
 from warpsmith.programs.api.entries import Address, Int, Size, Unsigned, entry
 from warpsmith.programs.api.ranges import Kind, Range
 from warpsmith.programs.api.session import Session
@@ -123,6 +124,20 @@ def attach(session: Session, stream: Address, address: Address, size: Size, flag
 def symbol(session: Session, stand_in: Address) -> tuple[int, int]:
     variable = session.variables[stand_in]
     return session.place_of(variable), variable.type.size
+
+
+@entry("__ws_symbol_written")
+def note_write(session: Session, stand_in: Address) -> None:
+    if session.variables[stand_in].space == Space.CONSTANT:
+        session.loaded.constants.note_write(is_queued=True)
+
+
+@entry("cudaGetSymbolAddress", ctypes.c_size_t)
+def symbol_address(session: Session, stand_in: Address) -> int:
+    variable = session.variables[stand_in]
+    if variable.space == Space.CONSTANT:
+        session.loaded.constants.expose()
+    return session.place_of(variable)
 
 
 def _allocate(session: Session, size: int, memory: Memory) -> int:

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from warpsmith.ir.signature import Triple
+
 SIGNED, UNSIGNED, FLOAT = range(3)
 WRAP, CLAMP, MIRROR, BORDER = range(4)
 LAYERED, SURFACE, CUBEMAP, GATHER = 1, 2, 4, 8
-Triple = tuple[int, int, int]
 
 
 class Format(NamedTuple):

@@ -2,8 +2,8 @@
 
 import ctypes
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from cuda.bindings import driver
@@ -114,6 +114,15 @@ class CudaDevice(Device):
             self.call(driver.cuMemsetD8Async, address, byte, width, stream)
         else:
             self.call(driver.cuMemsetD2D8Async, address, pitch, byte, width, height, stream)
+
+    @contextmanager
+    def beside_captures(self) -> Iterator[None]:
+        relaxed = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
+        before = self.call(driver.cuThreadExchangeStreamCaptureMode, relaxed)
+        try:
+            yield
+        finally:
+            self.call(driver.cuThreadExchangeStreamCaptureMode, before)
 
     def load(self, program: Program, borrowed: Mapping[str, int]) -> Image:
         return CudaImage(self, program, borrowed)

@@ -51,6 +51,7 @@ class CudaImage(Image):
         self._entries: dict[str, _Entry] = {}
         self._info = LaunchInfo(device.name)
         weakref.finalize(self, _unload, device, self._module).atexit = False
+        self._frozen_from: Image | None = None
         self._borrowed_constants: list[tuple[int, int, int]] = []
         for variable in program.interface.variables:
             if variable.symbol in borrowed and variable.space == Space.CONSTANT:
@@ -62,6 +63,12 @@ class CudaImage(Image):
 
     def address_of(self, symbol: str) -> int:
         return int(self.device.call(driver.cuModuleGetGlobal, self._module, symbol.encode()))
+
+    def freeze_constants(self, lender: Image) -> None:
+        while self._borrowed_constants:
+            self.device.call(driver.cuMemcpyDtoDAsync, *self._borrowed_constants.pop(), 0)
+        self.device.synchronize(0)
+        self._frozen_from = lender
 
     def stack_bytes(self, kernel: KernelSignature) -> int:
         size = _Attribute.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
@@ -77,6 +84,9 @@ class CudaImage(Image):
         device, entry, stream = self.device, self._entry(kernel), schedule.stream
         if schedule.mode:
             raise LaunchError(f"mode='{schedule.mode}' is for the CPU, and this launch is on {device.name}.")
+        # A graph may be replayed after the constants have changed.
+        if self._frozen_from and stream and device.call(driver.cuStreamIsCapturing, stream):
+            return self._frozen_from.launch(kernel, shape, parameters, schedule)
         if shape.shared > entry.shared_allowed:
             dynamic_size = _Attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
             device.call(driver.cuFuncSetAttribute, entry.handle, dynamic_size, shape.shared)

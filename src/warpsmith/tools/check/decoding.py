@@ -4,12 +4,13 @@ import enum
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
+from warpsmith.ir.signature import Triple
 from warpsmith.ir.types import Space
 from warpsmith.passes.probes.plan import Ordering, Site
 from warpsmith.runtime.launch import Launch
 from warpsmith.tools import quoting
 from warpsmith.tools.check import targets
-from warpsmith.tools.check.findings import Finding, Party, Triple, counted
+from warpsmith.tools.check.findings import Finding, Party, counted
 from warpsmith.tools.check.regions import Region, Regions
 from warpsmith.tools.check.variants import Variant
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-Triple = tuple[int, int, int]
+from warpsmith.ir.signature import Triple
 
 KINDS = {
     "out-of-bounds": "An access lies outside the object that its pointer came from.",

@@ -9,12 +9,11 @@ from warpsmith.backends.cpu.warp.suitability import unsuited
 from warpsmith.ir import constants, types, values
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.cfg import FlowGraph
-from warpsmith.ir.instructions import BINARY, COPIES_AND_FILLS, Instruction
+from warpsmith.ir.instructions import BINARY, COPIES_AND_FILLS, HINTS, Instruction
 from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function
 from warpsmith.ir.types import I8, I64, ArrayType, IntType, StructType, Type, VectorType
 from warpsmith.ir.values import Value
-from warpsmith.passes.effects import HINTS
 from warpsmith.passes.origins import Origins
 
 _DROPPED = (*HINTS, "llvm.invariant.", "llvm.prefetch")

@@ -18,10 +18,9 @@ from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.cfg import FlowGraph
 from warpsmith.ir.instructions import Block, Instruction
 from warpsmith.ir.model import Function, Module
+from warpsmith.ir.signature import Triple
 from warpsmith.ir.types import I1, Type
 from warpsmith.ir.values import Value
-
-Triple = tuple[int, int, int]
 
 
 def widen_entry(

@@ -12,6 +12,7 @@ cudaError_t __ws_copy(const Side *to, const Side *from, size_t width, size_t hei
                       cudaStream_t);
 cudaError_t __ws_fill(const Side *to, int byte, size_t width, size_t height, size_t depth, cudaStream_t);
 cudaError_t __ws_symbol(void **address, size_t *size, const void *symbol);
+cudaError_t __ws_symbol_written(const void *symbol);
 
 #define WAIT ((cudaStream_t) - 1)
 #define LINEAR(...) &(Side){__VA_ARGS__}
@@ -108,9 +109,6 @@ WITH_ASYNC(cudaMemcpy3D, (const struct cudaMemcpy3DParms *box), box) {
   return __ws_copy(&to, &from, box->extent.width * texel, box->extent.height, box->extent.depth, box->kind, stream);
 }
 
-cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
-  return __ws_symbol(address, &(size_t){0}, symbol);
-}
 cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol) { return __ws_symbol(&(void *){0}, bytes, symbol); }
 
 /// The address of some bytes of a variable, for a copy whose kind must be `with_host` or leave the host out.
@@ -127,7 +125,8 @@ WITH_ASYNC(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t byt
            from, bytes, offset, kind) {
   void *to;
   TRY(inside(&to, symbol, bytes, offset, kind, cudaMemcpyHostToDevice));
-  return cudaMemcpyAsync(to, from, bytes, kind, stream);
+  TRY(cudaMemcpyAsync(to, from, bytes, kind, stream));
+  return __ws_symbol_written(symbol);
 }
 
 WITH_ASYNC(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t bytes, size_t offset, Kind kind), to, symbol,
