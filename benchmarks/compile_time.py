@@ -1,6 +1,6 @@
 """Times uncached source to PTX beside `nvcc -ptx` and NVRTC (from the wheel nvidia-cuda-nvrtc):
 
-python benchmarks/compile_time.py [nvcc|process|nvrtc|hit|growth]...
+python benchmarks/compile_time.py [nvcc|process|nvrtc|row|hit|growth]...
 """
 
 import functools
@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import timeit
 
 from harness import Table, in_turns, wall_seconds
 from suite import CASES, KERNELS
@@ -52,11 +53,16 @@ def nvrtc(path):
         raise SystemExit(f"NVRTC reports {status.name}")
 
 
-def compare(title, ours, peer, theirs, rounds):
+def compare(title, ours, peer, theirs, rounds, in_a_row=1):
+    """Several in a row leave the Clang that waits for the next source no idle time in which to start."""
+
+    def seconds(run):
+        return timeit.timeit(run, "gc.enable()", number=in_a_row) / in_a_row
+
     table = Table(title, peer)
     for name in CASES:
         contenders = (functools.partial(each, KERNELS / f"{name}.cu") for each in (ours, theirs))
-        table.add(name, *in_turns(wall_seconds, *contenders, rounds=rounds))
+        table.add(name, *in_turns(seconds, *contenders, rounds=rounds))
     table.close()
 
 
@@ -99,6 +105,7 @@ def main():
             "As a whole process", command(sys.executable, "-m", "warpsmith", "build"), "nvcc", nvcc, 3
         ),
         "nvrtc": lambda: compare("In a running process", in_process, "NVRTC", nvrtc, 7),
+        "row": lambda: compare("Five in a row", in_process, "NVRTC", nvrtc, 3, in_a_row=5),
         "hit": cache_hit,
         "growth": growth,
     }

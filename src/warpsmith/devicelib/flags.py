@@ -90,9 +90,10 @@ def cccl_folders() -> tuple[Path, ...]:
     return tuple(root / "cccl" for root in roots if (root / "cccl").is_dir())[:1]
 
 
-def cuda_device(arch: str, cxx_headers: tuple[str, ...] = ()) -> list[str]:
+@functools.cache
+def cuda_device(arch: str, cxx_headers: tuple[str, ...] = ()) -> tuple[str, ...]:
     """Flags for the device side of CUDA C++ on `arch`, such as "sm_90". The prelude is not among them."""
-    return [
+    return (
         "--cuda-device-only",
         "-nocudainc",
         "-nocudalib",
@@ -114,7 +115,7 @@ def cuda_device(arch: str, cxx_headers: tuple[str, ...] = ()) -> list[str]:
         "-fbfloat16-excess-precision=none",
         *(f"-Wno-{warning}" for warning in _TOLERATED),
         *headers(cxx_headers),
-    ]
+    )
 
 
 def _system(folders: list[Path]) -> list[str]:

@@ -70,7 +70,7 @@ def build(units: Sequence[Unit], options: Options, needs_kernel: bool, are_hooks
     interface = _merge(parts, module, names.legalize_names(module))
     function_pointers.number_functions(module)
     ir = str(module)
-    ptx = emit_ptx(module, interface, options)
+    ptx = _emit(module, ir, interface, options)
     warnings = "\n".join(unit.warnings for unit in units if unit.warnings)
     return Program(units[0].name, ir, interface, options, ptx, warnings, cache.key(ir.encode(), options))
 
@@ -86,7 +86,7 @@ def variant(
     """A program that is made of another's IR, once that has been changed. The module is used up."""
     ir = str(module)
     digest = cache.key(ir.encode(), program.options, borrowed)
-    code = emit_ptx(module, interface, program.options, borrowed) if for_gpu else ""
+    code = _emit(module, ir, interface, program.options, borrowed) if for_gpu else ""
     return replace(program, ir=ir, interface=interface, ptx=code, digest=digest, borrowed=borrowed)
 
 
@@ -117,7 +117,19 @@ def transformed(program: Program, ir: str) -> Program:
 
 def ptx(program: Program, options: Options) -> str:
     """A program's PTX under other options."""
-    return emit_ptx(parser.parse(program.ir), program.interface, options, program.borrowed)
+    return _emit(parser.parse(program.ir), program.ir, program.interface, options, program.borrowed)
+
+
+def _emit(
+    module: Module, ir: str, interface: Interface, options: Options, borrowed: tuple[str, ...] = ()
+) -> str:
+    """The back end is quicker without line tables, so it runs with them only to find the line of an error."""
+    try:
+        return emit_ptx(module, interface, options, borrowed)
+    except CompileError:
+        if not options.lineinfo:
+            emit_ptx(parser.parse(ir), interface, replace(options, lineinfo=True), borrowed)
+        raise
 
 
 def _link(modules: list[Module]) -> Module:

@@ -8,6 +8,7 @@ from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Function, Module
 from warpsmith.ir.values import quote_text, unquote
 
+VERSION_FLAG = "Debug Info Version"
 _KIND = re.compile(r"(?:distinct )?!(\w*)")
 _FIELD = re.compile(r'(\w+): ("[^"]*"|!DIExpression\([^)]*\)|[^,)]+)')
 _OWN_FILES = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -122,7 +123,7 @@ def keep_line_tables(module: Module) -> None:
             }
             kept |= {"scope": fields.get("file", "null"), "type": no_type, "spFlags": "DISPFlagDefinition"}
             module.nodes[name] = _distinct("DISubprogram", kept)
-    set_emission(module, "LineTablesOnly")
+    _set_emission(module, "LineTablesOnly")
 
 
 def name_units(module: Module) -> None:
@@ -132,23 +133,47 @@ def name_units(module: Module) -> None:
         module.nodes[name] = _distinct("DICompileUnit", Node.of(module, name).fields | {"file": file})
 
 
-def set_emission(module: Module, kind: str) -> None:
-    """Says what code generation makes of the line tables: "NoDebug" or "DebugDirectivesOnly"."""
-    for name, text in module.nodes.items() if kind == "DebugDirectivesOnly" else ():
+def emit_line_directives(module: Module) -> None:
+    """Has code generation make .loc directives of the line tables."""
+    for name, text in module.nodes.items():
         if text.startswith("!DIFile("):  # ptxas knows no escape for a quote in a file's name.
             module.nodes[name] = text.replace("\\22", "'")
-    for name in module.named_nodes.get("llvm.dbg.cu", ()):
-        file = Node.of(module, name).fields["file"]
-        fields = {"language": "DW_LANG_C", "file": file, "isOptimized": "true", "emissionKind": kind}
-        module.nodes[name] = _distinct("DICompileUnit", fields)
+    _set_emission(module, "DebugDirectivesOnly")
+
+
+def drop_line_tables(module: Module) -> None:
+    """They are half of a module's text, and do not change its code."""
+    for function in module.functions.values():
+        function.drop_locations()
+    for name in loops(module):
+        kept = (each for each in items(module, name) if not is_location(module, each))
+        module.nodes[name] = f"distinct !{{{', '.join(kept)}}}"
+    module.named_nodes.pop("llvm.dbg.cu", None)
+    flags = module.named_nodes.get("llvm.module.flags", [])
+    flags[:] = [each for each in flags if VERSION_FLAG not in module.nodes[each]]
 
 
 def strip_locations(function: Function) -> None:
     """Removes a function's line table, so that its code counts towards the lines that call it."""
-    function.metadata.pop("dbg", None)
+    function.drop_locations()
     for instruction in function.instructions():
-        instruction.metadata.pop("dbg", None)
         instruction.metadata.pop("llvm.loop", None)
+
+
+def loops(module: Module) -> list[str]:
+    """The nodes that describe loops. Each lists itself, where the loop starts and ends, and its properties."""
+    return [name for name, text in module.nodes.items() if text.startswith(f"distinct !{{{name}, ")]
+
+
+def is_location(module: Module, name: str) -> bool:
+    return module.nodes.get(name, "").removeprefix("distinct ").startswith("!DILocation(")
+
+
+def _set_emission(module: Module, kind: str) -> None:
+    for name in module.named_nodes.get("llvm.dbg.cu", ()):
+        file = Node.of(module, name).fields["file"]
+        fields = {"language": "DW_LANG_C", "file": file, "isOptimized": "true", "emissionKind": kind}
+        module.nodes[name] = _distinct("DICompileUnit", fields)
 
 
 def _distinct(kind: str, fields: dict[str, str]) -> str:

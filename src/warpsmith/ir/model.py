@@ -21,6 +21,7 @@ KERNEL = "ptx_kernel"
 _NODE = re.compile(r"!\d+")
 _DIRECT_CALL = re.compile(r'@(?:[-\w$.]+|"[^"]*")\(')
 _INDIRECT_CALL = re.compile(r' %(?:[-\w$.]+|"[^"]*")\(')
+_LOCATION = re.compile(r", !dbg !\d++(?=(?:, ![\w.]++ !\d++)*+\n)")
 _LABEL = re.compile(r'("[^"]*"|[^:]*):')
 
 
@@ -173,6 +174,14 @@ class Function:
             instruction.operands = [resolve(operand) for operand in instruction.operands]
             if isinstance(instruction.callee, Value):
                 instruction.callee = resolve(instruction.callee)
+
+    def drop_locations(self) -> None:
+        """Removes the function's line table. It reads no body."""
+        self.metadata.pop("dbg", None)
+        self.unread = _LOCATION.sub("", self.unread)
+        for block in self._blocks:
+            for instruction in block.instructions:
+                instruction.metadata.pop("dbg", None)
 
     def attribute(self, key: str) -> str | None:
         """The value of a string attribute such as "nvvm.maxntid"."""

@@ -1,5 +1,6 @@
 """Gives every input's functions the same target attributes, so that they inline into each other safely."""
 
+from warpsmith.ir.debuginfo import VERSION_FLAG
 from warpsmith.ir.model import Module
 from warpsmith.ir.reader import is_convention
 
@@ -10,9 +11,7 @@ _HOST_ONLY = ("optnone", "ssp", "sspstrong", "sspreq", "uwtable", "nonlazybind",
 def unify_attributes(module: Module) -> None:
     # Flags of different front ends may refuse to link, and our options decide what they would.
     flags = module.named_nodes.get("llvm.module.flags", [])
-    module.named_nodes["llvm.module.flags"] = [
-        each for each in flags if "Debug Info Version" in module.nodes[each]
-    ]
+    module.named_nodes["llvm.module.flags"] = [each for each in flags if VERSION_FLAG in module.nodes[each]]
     for name in ("llvm.ident", "llvm.errno.tbaa", "opencl.ocl.version"):
         module.named_nodes.pop(name, None)
     for variable in module.variables.values():

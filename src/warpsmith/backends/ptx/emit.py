@@ -20,7 +20,7 @@ _PARAMETER_LIMIT = 32764
 
 
 def emit_ptx(module: Module, interface: Interface, options: Options, borrowed: tuple[str, ...] = ()) -> str:
-    """PTX that `options.arch` loads. The module is used up."""
+    """PTX that `options.arch` loads. The module is used up. Errors name lines only with `options.lineinfo`."""
     holders = borrowing.borrow_variables(module, borrowed) if borrowed else []
     module = _plain(module, [*interface.symbols, *holders], options)
     _check_sizes(module, interface)
@@ -46,17 +46,20 @@ def emit_specialized(
 
 def _plain(module: Module, exported: Iterable[str], options: Options) -> Module:
     arch = ARCHS[options.arch]
-    debuginfo.set_emission(module, "DebugDirectivesOnly" if options.lineinfo else "NoDebug")
+    tuning.mark_free_loops(module)
+    if options.lineinfo:
+        debuginfo.emit_line_directives(module)
+    else:
+        debuginfo.drop_line_tables(module)
     for function in module.definitions:
         numerics.resolve_reflection(function, options.numerics, arch.number)
         numerics.apply_numerics(function, options.numerics)
         atomics.spell_out_orderings(function, arch)
     tuning.tune(module, options)
-    settled = tuning.loops_with_pragmas(module)
     with llvm.Native(str(module)) as native:
         libraries.link(native, options)
         module = _optimized(native, exported, options, tuning.UNROLLING)
-    tuning.release_loops(module, settled)
+    tuning.release_loops(module)
     features.check_declarations(module, arch, _pin(options))
     features.check_inline_ptx(module)
     for function in module.definitions:

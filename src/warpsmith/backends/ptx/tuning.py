@@ -9,6 +9,7 @@ UNROLLING = Unrolling(whole=1200, partial=600)
 """Far above LLVM's own limits, since independent work within a thread hides a GPU's latencies."""
 UNROLLING_AGAIN = Unrolling(whole=4000, partial=100, counting=40)
 """For a specialised kernel, whose loops have been unrolled once. Grid-stride loops now have a known step."""
+_FREE = '!{!"warpsmith.loop.free"}'
 
 
 def tune(module: Module, options: Options) -> None:
@@ -19,26 +20,21 @@ def tune(module: Module, options: Options) -> None:
             kernel.set_attribute("nvvm.maxnreg", str(options.max_registers))
 
 
-def loops_with_pragmas(module: Module) -> set[tuple[int, int] | None]:
-    """Where the loops start whose unrolling the source has settled. It is for unoptimised IR."""
-    settled = {name for name, text in module.nodes.items() if text.startswith('!{!"llvm.loop.unroll.')}
-    tuples = [name for name, text in module.nodes.items() if settled and text.startswith("distinct !{")]
-    return {_start(module, name) for name in tuples if settled.intersection(debuginfo.items(module, name))}
+def mark_free_loops(module: Module) -> None:
+    """Marks the user's loops whose unrolling no pragma settles. The mark outlives optimisation."""
+    mark = module.add_node(_FREE)
+    for name in debuginfo.loops(module):
+        members = debuginfo.items(module, name)
+        has_pragma = any(module.nodes.get(each, "").startswith('!{!"llvm.loop.unroll.') for each in members)
+        if not has_pragma and any(debuginfo.is_location(module, each) for each in members):
+            module.nodes[name] = f"distinct !{{{', '.join([*members, mark])}}}"
 
 
-def release_loops(module: Module, settled: set[tuple[int, int] | None]) -> None:
+def release_loops(module: Module) -> None:
     """LLVM marks each loop that it has unrolled, and its remainder, as final. The driver may still do better."""
     for function in module.definitions:
         for block in function.blocks if function.mentions("!llvm.loop") else ():
-            loop = block.terminator.metadata.get("llvm.loop")
-            is_remainder = ".epil" in block.label or ".prol" in block.label
-            if loop and (is_remainder or _start(module, loop) not in (None, *settled)):
-                del block.terminator.metadata["llvm.loop"]
-
-
-def _start(module: Module, loop: str) -> tuple[int, int] | None:
-    """A loop's line and column. Those of the libraries have none."""
-    nodes = (debuginfo.Node.of(module, name) for name in debuginfo.items(module, loop)[1:])
-    return next(
-        ((each.number("line"), each.number("column")) for each in nodes if each.kind == "DILocation"), None
-    )
+            if loop := block.terminator.metadata.get("llvm.loop"):
+                is_remainder = ".epil" in block.label or ".prol" in block.label
+                if is_remainder or _FREE in map(module.nodes.get, debuginfo.items(module, loop)):
+                    del block.terminator.metadata["llvm.loop"]
