@@ -66,18 +66,18 @@ class Binder:
             for each in kernel.parameters
         ]
 
-    def check_count(self, values: Sequence[Any]) -> None:
-        if len(values) != len(self._slots):
-            kernel = self._kernel
-            listing = ", ".join(f"{each.type.name} {each.name}" for each in kernel.parameters)
-            raise LaunchError(
-                f"kernel '{kernel.name}' takes {len(self._slots)} arguments ({listing}), not {len(values)}."
-            )
+    def wrong_count(self, values: Sequence[Any]) -> LaunchError:
+        kernel = self._kernel
+        listing = ", ".join(f"{each.type.name} {each.name}" for each in kernel.parameters)
+        return LaunchError(
+            f"kernel '{kernel.name}' takes {len(self._slots)} arguments ({listing}), not {len(values)}."
+        )
 
     def bind(self, values: Sequence[Any]) -> Arguments:
-        self.check_count(values)
+        if len(values) != len(self._slots):
+            raise self.wrong_count(values)
         arguments = Arguments(self._size)
-        for (parameter, encode, place, accepted), value in zip(self._slots, values, strict=False):
+        for (parameter, encode, place, accepted), value in zip(self._slots, values):  # noqa: B905 - The keyword is slow.
             try:
                 if encode:
                     arguments.parameters[place] = encode(value)

@@ -112,7 +112,8 @@ class Kernel:
             grid, block, stated = self._range(*ranges)
             extra = stated or extra
         if extra:
-            self._binder.check_count(arguments)
+            if len(arguments) != len(self._signature.parameters):
+                raise self._binder.wrong_count(arguments)
             kernel, arguments = self._with_range, (*arguments, *extra)
         bound = kernel._binder.bind(arguments)
         if self._has_locals:

@@ -38,9 +38,9 @@ class Loaded:
 
     def hot(self, kernel: KernelSignature, device: Device) -> HotKernel:
         key = kernel.symbol, device
-        if key not in self._hot:
-            self._hot[key] = HotKernel(self.program, kernel, device, self.on(device), self.constants)
-        return self._hot[key]
+        return self._hot.get(key) or self._hot.setdefault(
+            key, HotKernel(self.program, kernel, device, self.on(device), self.constants)
+        )
 
 
 class Launch(NamedTuple):
@@ -57,14 +57,12 @@ class Launch(NamedTuple):
 
     def run(self, image: Image | None = None) -> LaunchInfo:
         """Runs the kernel, as the module has it or as a variant's image does."""
-        parameters = bytes(self.arguments.parameters)
+        loaded, kernel, device, shape, arguments, schedule = self
+        parameters = bytes(arguments.parameters)
         # A cooperative grid is sized for the plain kernel's registers.
-        if image is None and self.device.name != "cpu" and not self.schedule.cooperative:
-            hot = self.loaded.hot(self.kernel, self.device)
-            image = hot.image_for(self.shape, parameters, self.arguments.buffers)
-        return (image or self.loaded.on(self.device)).launch(
-            self.kernel, self.shape, parameters, self.schedule
-        )
+        if image is None and device.name != "cpu" and not schedule.cooperative:
+            image = loaded.hot(kernel, device).image_for(shape, parameters, arguments.buffers)
+        return (image or loaded.on(device)).launch(kernel, shape, parameters, schedule)
 
 
 @contextmanager

@@ -81,34 +81,36 @@ class CudaImage(Image):
     def launch(
         self, kernel: KernelSignature, shape: Shape, parameters: bytes, schedule: Schedule
     ) -> LaunchInfo:
-        device, entry, stream = self.device, self._entry(kernel), schedule.stream
-        if schedule.mode:
-            raise LaunchError(f"mode='{schedule.mode}' is for the CPU, and this launch is on {device.name}.")
+        device, entry = self.device, self._entries.get(kernel.symbol) or self._entry(kernel)
+        (grid, block, shared), (stream, partners, timeout, cooperative, mode) = shape, schedule
+        if mode:
+            raise LaunchError(f"mode='{mode}' is for the CPU, and this launch is on {device.name}.")
         # A graph may be replayed after the constants have changed.
         if self._frozen_from and stream and device.call(driver.cuStreamIsCapturing, stream):
             return self._frozen_from.launch(kernel, shape, parameters, schedule)
-        if shape.shared > entry.shared_allowed:
+        if shared > entry.shared_allowed:
             dynamic_size = _Attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-            device.call(driver.cuFuncSetAttribute, entry.handle, dynamic_size, shape.shared)
-            entry.shared_allowed = shape.shared
-        for partner in schedule.partners:
+            device.call(driver.cuFuncSetAttribute, entry.handle, dynamic_size, shared)
+            entry.shared_allowed = shared
+        for partner in partners:
             device.order(partner, stream)
         for copy in self._borrowed_constants:
             device.call(driver.cuMemcpyDtoDAsync, *copy, stream)
-        arguments = (entry.handle, *shape.grid, *shape.block, shape.shared, stream, entry.pointers)
+        start, extra = (
+            (driver.cuLaunchCooperativeKernel, ()) if cooperative else (driver.cuLaunchKernel, (0,))
+        )
         with entry.lock:
             entry.values.raw = parameters
-            if schedule.cooperative:
-                (status,) = device.attempt(driver.cuLaunchCooperativeKernel, *arguments)
-            else:
-                (status,) = device.attempt(driver.cuLaunchKernel, *arguments, 0)
+            (status,) = device.attempt(
+                start, entry.handle, *grid, *block, shared, stream, entry.pointers, *extra
+            )
         if status:
             raise self._refusal(status, kernel, shape)
         device.last_kernel = kernel.name
-        for partner in schedule.partners:
+        for partner in partners:
             device.order(stream, partner)
-        if schedule.timeout is not None:
-            device.wait(stream, schedule.timeout)
+        if timeout is not None:
+            device.wait(stream, timeout)
         return self._info
 
     def _entry(self, kernel: KernelSignature) -> _Entry:
