@@ -131,11 +131,11 @@ template <int ExponentBits, class Native> struct format16 : binary_format<Expone
     return mode == rounding::rn ? code(number(wide)) : format16::encode(wide, mode);
   }
 
-  // A function's correctly rounded value. The float function errs by a few units in its last
+  // A function's correctly rounded value. The estimate errs by a few units in its last
   // place, so double has to decide only near a tie: for about one half in a thousand.
-  template <float InFloat(float), double InDouble(double)>
-  static __WS_DEVICE unsigned short evaluate(float x, bool is_outlier) {
-    pair_of<float> bounds = InFloat(x) * pair_of<float>{1 - 1.f / (1 << 21), 1 + 1.f / (1 << 21)};
+  template <double InDouble(double)>
+  static __WS_DEVICE unsigned short evaluate(float x, float estimate, bool is_outlier) {
+    pair_of<float> bounds = estimate * pair_of<float>{1 - 1.f / (1 << 21), 1 + 1.f / (1 << 21)};
     unsigned codes = code(__builtin_convertvector(bounds, pair_of<number>));
     bool is_certain = codes >> 16 == (codes & 0xffff) && !is_outlier;
     return __builtin_expect(is_certain, true) ? codes : round(InDouble(x));
