@@ -1,5 +1,7 @@
 """Every header parses: in each standard, on the oldest GPU, and on the host's side."""
 
+import string
+
 import pytest
 
 from warpsmith.base import clang
@@ -7,8 +9,9 @@ from warpsmith.devicelib import flags
 
 PUBLIC = [*flags.CUDA_HEADERS.glob("*.h"), *flags.CUDA_HEADERS.glob("cooperative_groups/*.h")]
 EVERYTHING = "".join(f'#include "{path}"\n' for path in sorted(PUBLIC) if path.name != "mma.h")
+EVERYTHING += "#include <mma.h>\n"  # As a system header, since it takes features of C++17 in any standard.
 # Names that users like to define, and that our headers must therefore leave alone.
-MACROS = [f"-D{name}=1" for name in ("T", "N", "M", "K", "A", "B", "X", "SIZE", "WIDTH", "TILE")]
+MACROS = [f"-D{name}=1" for name in (*string.ascii_uppercase, "SIZE", "WIDTH", "TILE")]
 
 
 def parse(source, *options):

@@ -1,4 +1,6 @@
 // nvcuda::wmma: matrix products that a whole warp computes on the tensor cores.
+//
+// Programs have macros called M, N and K, so no template parameter here or in wmma_instructions.h is a capital.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -7,11 +9,11 @@ struct __nv_bfloat16;
 
 namespace nvcuda::wmma {
 
-/// The left factor of a product, of M rows and K columns.
+/// The left factor of a product, of m rows and k columns.
 struct matrix_a;
-/// The right factor of a product, of K rows and N columns.
+/// The right factor of a product, of k rows and n columns.
 struct matrix_b;
-/// The sum that products are added to, of M rows and N columns.
+/// The sum that products are added to, of m rows and n columns.
 struct accumulator;
 /// A factor whose rows are contiguous in memory.
 struct row_major;
@@ -40,9 +42,9 @@ enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND = 2 };
 enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
 }  // namespace experimental
 
-/// The types in which elements of T are given and stored.
-template <class T> struct helper_traits {
-  typedef T element_type, storage_element_type, fill_argument_type;
+/// The types in which elements are given and stored.
+template <class Element> struct helper_traits {
+  typedef Element element_type, storage_element_type, fill_argument_type;
 };
 #define __WS_STORED_AS(T, Stored)                                           \
   template <> struct helper_traits<T> {                                     \
@@ -62,12 +64,12 @@ __WS_STORED_AS(experimental::precision::b1, unsigned int)
 namespace nvcuda::wmma {
 
 /// A lane's part of a matrix that its warp holds. `x` has the elements, in no specified order.
-template <class Use, int M, int N, int K, class T, class Layout = void> struct fragment {
-  typedef typename helper_traits<T>::element_type element_type;
-  typedef typename helper_traits<T>::storage_element_type storage_element_type;
+template <class Use, int m, int n, int k, class Element, class Layout = void> struct fragment {
+  typedef typename helper_traits<Element>::element_type element_type;
+  typedef typename helper_traits<Element>::storage_element_type storage_element_type;
 
-  enum { num_elements = __ws::wmma::elements<Use, M, N, K, T> };
-  enum { num_storage_elements = __ws::wmma::bits<T> < 8 ? 1 : num_elements };
+  enum { num_elements = __ws::wmma::elements<Use, m, n, k, Element> };
+  enum { num_storage_elements = __ws::wmma::bits<Element> < 8 ? 1 : num_elements };
 
   typedef __ws::wmma::RegistersOf<storage_element_type, num_storage_elements> __registers;
 
@@ -75,57 +77,59 @@ template <class Use, int M, int N, int K, class T, class Layout = void> struct f
 };
 
 /// Sets every element of a fragment.
-template <class Use, int M, int N, int K, class T, class Layout>
-__WS_DEVICE void fill_fragment(fragment<Use, M, N, K, T, Layout> &matrix,
-                               const typename helper_traits<T>::fill_argument_type &value) {
-  typename helper_traits<T>::storage_element_type stored = value;
-  constexpr unsigned ones = __ws::wmma::bits<T> < 8 ? (1u << __ws::wmma::bits<T> % 8) - 1 : 0;
+template <class Use, int m, int n, int k, class Element, class Layout>
+__WS_DEVICE void fill_fragment(fragment<Use, m, n, k, Element, Layout> &matrix,
+                               const typename helper_traits<Element>::fill_argument_type &value) {
+  typename helper_traits<Element>::storage_element_type stored = value;
+  constexpr unsigned ones = __ws::wmma::bits<Element> < 8 ? (1u << __ws::wmma::bits<Element> % 8) - 1 : 0;
   if constexpr (ones != 0) stored = (value & ones) * (~0u / ones);
 #pragma unroll
   for (int index = 0; index < matrix.num_storage_elements; index++) matrix.x[index] = stored;
 }
 
 /// Loads a factor whose rows, or columns, start `stride` elements apart.
-template <class Use, int M, int N, int K, class T, class Layout>
-__WS_DEVICE void load_matrix_sync(fragment<Use, M, N, K, T, Layout> &matrix, const __ws::wmma::InMemory<T> *source,
-                                  unsigned stride) {
+template <class Use, int m, int n, int k, class Element, class Layout>
+__WS_DEVICE void load_matrix_sync(fragment<Use, m, n, k, Element, Layout> &matrix,
+                                  const __ws::wmma::InMemory<Element> *source, unsigned stride) {
   using namespace __ws::wmma;
-  assign(matrix.x, Matrix<Use, M, N, K, T, Layout>::load(source, stride));
+  assign(matrix.x, Matrix<Use, m, n, k, Element, Layout>::load(source, stride));
 }
 
 /// Loads an accumulator whose rows, or columns, start `stride` elements apart.
-template <int M, int N, int K, class T>
-__WS_DEVICE void load_matrix_sync(fragment<accumulator, M, N, K, T> &matrix, const __ws::wmma::InMemory<T> *source,
-                                  unsigned stride, layout_t layout) {
+template <int m, int n, int k, class Element>
+__WS_DEVICE void load_matrix_sync(fragment<accumulator, m, n, k, Element> &matrix,
+                                  const __ws::wmma::InMemory<Element> *source, unsigned stride, layout_t layout) {
   using namespace __ws::wmma;
   if (layout == mem_row_major)
-    assign(matrix.x, Matrix<accumulator, M, N, K, T, row_major>::load(source, stride));
+    assign(matrix.x, Matrix<accumulator, m, n, k, Element, row_major>::load(source, stride));
   else
-    assign(matrix.x, Matrix<accumulator, M, N, K, T, col_major>::load(source, stride));
+    assign(matrix.x, Matrix<accumulator, m, n, k, Element, col_major>::load(source, stride));
 }
 
 /// Stores an accumulator so that its rows, or columns, start `stride` elements apart.
-template <int M, int N, int K, class T>
-__WS_DEVICE void store_matrix_sync(__ws::wmma::InMemory<T> *destination,
-                                   const fragment<accumulator, M, N, K, T> &matrix, unsigned stride, layout_t layout) {
+template <int m, int n, int k, class Element>
+__WS_DEVICE void store_matrix_sync(__ws::wmma::InMemory<Element> *destination,
+                                   const fragment<accumulator, m, n, k, Element> &matrix, unsigned stride,
+                                   layout_t layout) {
   using namespace __ws::wmma;
-  using Registers = typename fragment<accumulator, M, N, K, T>::__registers;
+  using Registers = typename fragment<accumulator, m, n, k, Element>::__registers;
   if (layout == mem_row_major)
-    store<Matrix<accumulator, M, N, K, T, row_major>>(destination, stride, matrix.x, Registers());
+    store<Matrix<accumulator, m, n, k, Element, row_major>>(destination, stride, matrix.x, Registers());
   else
-    store<Matrix<accumulator, M, N, K, T, col_major>>(destination, stride, matrix.x, Registers());
+    store<Matrix<accumulator, m, n, k, Element, col_major>>(destination, stride, matrix.x, Registers());
 }
 
 /// d = a * b + c. With `saturate`, a sum that overflows becomes the nearest finite one, and NaN becomes 0.
-template <int M, int N, int K, class Factor, class LayoutA, class LayoutB, class C, class D>
-__WS_DEVICE void mma_sync(fragment<accumulator, M, N, K, D> &d, const fragment<matrix_a, M, N, K, Factor, LayoutA> &a,
-                          const fragment<matrix_b, M, N, K, Factor, LayoutB> &b,
-                          const fragment<accumulator, M, N, K, C> &c, bool saturate = false) {
+template <int m, int n, int k, class Factor, class LayoutA, class LayoutB, class Addend, class Sum>
+__WS_DEVICE void mma_sync(fragment<accumulator, m, n, k, Sum> &d,
+                          const fragment<matrix_a, m, n, k, Factor, LayoutA> &a,
+                          const fragment<matrix_b, m, n, k, Factor, LayoutB> &b,
+                          const fragment<accumulator, m, n, k, Addend> &c, bool saturate = false) {
   using namespace __ws::wmma;
-  if constexpr (__is_same(D, int))
-    if (saturate) return multiply<Product<M, N, K, Factor, LayoutA, LayoutB, C, D, satfinite>>(d, a, b, c);
-  multiply<Product<M, N, K, Factor, LayoutA, LayoutB, C, D, plain>>(d, a, b, c);
-  if constexpr (!__is_same(D, int))
+  if constexpr (__is_same(Sum, int))
+    if (saturate) return multiply<Product<m, n, k, Factor, LayoutA, LayoutB, Addend, Sum, satfinite>>(d, a, b, c);
+  multiply<Product<m, n, k, Factor, LayoutA, LayoutB, Addend, Sum, plain>>(d, a, b, c);
+  if constexpr (!__is_same(Sum, int))
     if (saturate) make_finite(d.x);
 }
 

@@ -18,28 +18,30 @@ using experimental::precision::b1;
 using experimental::precision::s4;
 using experimental::precision::u4;
 
-template <class T>
-constexpr int bits = __is_same(T, b1) ? 1
-                     : __is_same(T, s4) || __is_same(T, u4) ? 4
-                     : 8 * sizeof(typename helper_traits<T>::storage_element_type);
+template <class Element>
+constexpr int bits = __is_same(Element, b1) ? 1
+                     : __is_same(Element, s4) || __is_same(Element, u4) ? 4
+                     : 8 * sizeof(typename helper_traits<Element>::storage_element_type);
 
 // Factors of halves keep the sixteen elements a lane that sm_70 needed.
-template <class Use, int M, int N, int K, class T>
-constexpr int elements = __is_same(Use, accumulator) ? M * N / 32
-                         : __is_same(T, f16)         ? 16
-                                                     : (__is_same(Use, matrix_a) ? M : N) * K / 32;
+template <class Use, int m, int n, int k, class Element>
+constexpr int elements = __is_same(Use, accumulator) ? m * n / 32
+                         : __is_same(Element, f16)   ? 16
+                                                     : (__is_same(Use, matrix_a) ? m : n) * k / 32;
 
-template <class T> using InMemory = conditional<(bits<T> < 8), void, typename helper_traits<T>::storage_element_type>;
+template <class Element>
+using InMemory = conditional<(bits<Element> < 8), void, typename helper_traits<Element>::storage_element_type>;
 
 enum Mode { plain, satfinite, xor_popc, and_popc };
-template <class Use, int M, int N, int K, class T, class Layout> struct Matrix;
-template <int M, int N, int K, class Factor, class LayoutA, class LayoutB, class C, class D, Mode> struct Product;
+template <class Use, int m, int n, int k, class Element, class Layout> struct Matrix;
+template <int m, int n, int k, class Factor, class LayoutA, class LayoutB, class Addend, class Sum, Mode>
+struct Product;
 
 // An intrinsic takes registers one by one, and gives several as a struct of as many members.
 typedef _Float16 pair __attribute__((ext_vector_type(2)));
-template <class R> struct Two { R r0, r1; };
-template <class R> struct Four { R r0, r1, r2, r3; };
-template <class R> struct Eight { R r0, r1, r2, r3, r4, r5, r6, r7; };
+template <class Word> struct Two { Word r0, r1; };
+template <class Word> struct Four { Word r0, r1, r2, r3; };
+template <class Word> struct Eight { Word r0, r1, r2, r3, r4, r5, r6, r7; };
 #define __WS_RESULT_1(R) R
 #define __WS_RESULT_2(R) Two<R>
 #define __WS_RESULT_4(R) Four<R>
@@ -142,18 +144,18 @@ struct Register {
   const void *fragment;
   int index;
 
-  template <class R> __WS_DEVICE operator R() const {
-    R value;
-    __builtin_memcpy(&value, (const char *)fragment + index * sizeof(R), sizeof(R));
+  template <class Word> __WS_DEVICE operator Word() const {
+    Word value;
+    __builtin_memcpy(&value, (const char *)fragment + index * sizeof(Word), sizeof(Word));
     return value;
   }
 };
 
-template <class T, T... numbers> struct Sequence {};
-template <class T, int size>
-using RegistersOf = __make_integer_seq<Sequence, int, sizeof(T) == 8 ? size : size * sizeof(T) / 4>;
+template <class Integer, Integer... numbers> struct Sequence {};
+template <class Element, int size>
+using RegistersOf = __make_integer_seq<Sequence, int, sizeof(Element) == 8 ? size : size * sizeof(Element) / 4>;
 
-template <class T, int size, class Result> __WS_DEVICE void assign(T (&elements)[size], Result result) {
+template <class Element, int size, class Result> __WS_DEVICE void assign(Element (&elements)[size], Result result) {
   static_assert(sizeof(result) == sizeof(elements));
   __builtin_memcpy((void *)elements, &result, sizeof(result));
 }
@@ -165,25 +167,26 @@ __WS_DEVICE void store(void *destination, unsigned stride, const void *sum, Sequ
 
 template <class Kind, int... i, int... j, int... k>
 __WS_DEVICE auto multiply(const void *a, Sequence<int, i...>, const void *b, Sequence<int, j...>, const void *c,
-                          Sequence<int, k...>) {
+                          Sequence<int, k...>)
+    -> decltype(Kind::multiply(Register{a, i}..., Register{b, j}..., Register{c, k}...)) {
   return Kind::multiply(Register{a, i}..., Register{b, j}..., Register{c, k}...);
 }
 
-template <class Kind, class D, class A, class B, class C>
-__WS_DEVICE void multiply(D &d, const A &a, const B &b, const C &c) {
-  assign(d.x, multiply<Kind>(a.x, typename A::__registers(), b.x, typename B::__registers(), c.x,
-                             typename C::__registers()));
+template <class Kind, class Sum, class Left, class Right, class Addend>
+__WS_DEVICE void multiply(Sum &d, const Left &a, const Right &b, const Addend &c) {
+  assign(d.x, multiply<Kind>(a.x, typename Left::__registers(), b.x, typename Right::__registers(), c.x,
+                             typename Addend::__registers()));
 }
 
 // PTX no longer saturates floating-point products itself.
-template <class T, int size> __WS_DEVICE void make_finite(T (&elements)[size]) {
-  using Number = conditional<sizeof(T) == 2, _Float16, T>;
-  constexpr Number largest = sizeof(T) == 2 ? 65504 : sizeof(T) == 4 ? __FLT_MAX__ : __DBL_MAX__;
+template <class Element, int size> __WS_DEVICE void make_finite(Element (&elements)[size]) {
+  using Number = conditional<sizeof(Element) == 2, _Float16, Element>;
+  constexpr Number largest = sizeof(Element) == 2 ? 65504 : sizeof(Element) == 4 ? __FLT_MAX__ : __DBL_MAX__;
 #pragma unroll
-  for (T &element : elements) {
+  for (Element &element : elements) {
     Number value = Register{&element, 0};
     value = value > largest ? largest : value < -largest ? -largest : value == value ? value : 0;
-    __builtin_memcpy((void *)&element, &value, sizeof(T));
+    __builtin_memcpy((void *)&element, &value, sizeof(Element));
   }
 }
 
