@@ -27,7 +27,7 @@ __global__ void any_kind(int *out, const int *in) {
   out[128 + rank] = sum_in_shared(cg::tiled_partition<16>(block), room + rank / 16 * 16, in[rank]);
 }
 
-template <unsigned Size> __global__ void tiles(int *out, const int *in) {
+template <unsigned Size> __global__ void __launch_bounds__(1024) tiles(int *out, const int *in) {
   auto tile = cg::tiled_partition<Size>(cg::this_thread_block());
   int x = in[threadIdx.x];
   int answers[] = {cg::reduce(tile, x, cg::plus<int>()),
@@ -42,6 +42,7 @@ template <unsigned Size> __global__ void tiles(int *out, const int *in) {
 }
 template __global__ void tiles<16>(int *, const int *);
 template __global__ void tiles<128>(int *, const int *);
+template __global__ void tiles<1024>(int *, const int *);
 
 // Each group of active lanes claims its slots with one atomic.
 __global__ void compact(int *out, int *count, const int *in) {

@@ -29,10 +29,11 @@ def test_one_function_serves_blocks_and_tiles(module, device):
         assert_array_equal(sums[::size], x.reshape(-1, size).sum(axis=1))
 
 
-@pytest.mark.parametrize("size", [16, 128])
+@pytest.mark.parametrize("size", [16, 128, 1024])
 def test_tiles(module, device, size):
-    out, x = np.zeros((256 // size, size, 8), np.int32), VALUES.reshape(-1, size)
-    module[f"tiles<{size}>"](out, x, grid=1, block=256, device=device)
+    x = np.resize(VALUES, max(size, 256)).reshape(-1, size)
+    out = np.zeros((*x.shape, 8), np.int32)
+    module[f"tiles<{size}>"](out, x, grid=1, block=x.size, device=device)
     tile = np.arange(len(x))[:, None]
     whole = [x.sum(axis=1, keepdims=True), x.max(axis=1, keepdims=True)]
     scans = [x.cumsum(axis=1), x.cumsum(axis=1) - x]
@@ -44,6 +45,15 @@ def test_coalesced_threads(module, device):
     out, count = np.zeros(256, np.int32), np.zeros(1, np.int32)
     module["compact"](out, count, VALUES, grid=(2, 2), block=64, device=device)
     assert_array_equal(np.sort(out[: count[0]]), np.sort(VALUES[VALUES % 3 == 0]))
+
+
+def test_a_label_is_not_cut_down_to_an_integer():
+    source = """#include <cooperative_groups.h>
+    using namespace cooperative_groups;
+    __global__ void k(LABEL *label, int *out) { *out = labeled_partition(coalesced_threads(), *label).size(); }"""
+    assert "match.any.sync.b64" in ws.compile_source(source, options=["-DLABEL=char*"]).ptx
+    with pytest.raises(ws.CompileError, match="a label must be an integer"):
+        ws.compile_source(source, options=["-DLABEL=float"])
 
 
 def test_grid_sync(module, device):

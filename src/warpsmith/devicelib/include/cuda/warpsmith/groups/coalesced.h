@@ -116,6 +116,9 @@ __WS_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned in
 /// The threads of a group, at most a warp, that pass the same label as this one.
 template <class Group, class Label>
 __WS_DEVICE coalesced_group labeled_partition(const Group &parent, Label label) {
+  static_assert(sizeof(Label) <= 8 && (std::is_integral<Label>::value || std::is_enum<Label>::value ||
+                                       std::is_pointer<Label>::value),
+                "a label must be an integer of at most 64 bits, or a pointer");
   typedef __ws::conditional<(sizeof(Label) > 4), unsigned long long, unsigned> Key;
   unsigned lanes = parent.__own_lanes(), peers = __match_any_sync(lanes, (Key)label);
   unsigned leaders = __ballot_sync(lanes, !(peers & __ws::lanes_below()));

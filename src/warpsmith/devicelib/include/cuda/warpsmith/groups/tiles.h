@@ -6,8 +6,8 @@
 namespace __ws {
 
 template <unsigned Size> struct tile_shape {
-  static_assert(Size && Size <= 512 && !(Size & (Size - 1)),
-                "the size of a tile must be a power of two, at most 512");
+  static_assert(Size && Size <= 1024 && !(Size & (Size - 1)),
+                "the size of a tile must be a power of two, at most 1024");
   /// The number of threads in the tile.
   static __WS_BOTH constexpr unsigned int num_threads() { return Size; }
   /// The number of threads in the tile.
