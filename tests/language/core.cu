@@ -144,10 +144,22 @@ template <int Count> struct Polygon : Shape {
 __global__ void objects(int *out, const int *in) {
   int x = in[threadIdx.x];
   Shape *shape = x % 2 ? (Shape *)new Polygon<3> : new Polygon<4>;
-  int *many = new int[x + 1]();
+  int *many = new (std::nothrow_t{}) int[x + 1]();
   new (many + x) int(x);
   out[threadIdx.x] = shape->corners() + many[x] + many[0];
   delete shape;
+  delete[] many;
+}
+
+struct alignas(256) Page {
+  int value;
+};
+
+__global__ void pages(size_t *out) {
+  Page *one = new Page{5}, *many = new (std::nothrow_t{}) Page[threadIdx.x + 1]();
+  out[2 * threadIdx.x] = size_t(one) + one->value;
+  out[2 * threadIdx.x + 1] = size_t(many) + many[threadIdx.x].value;
+  delete one;
   delete[] many;
 }
 

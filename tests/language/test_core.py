@@ -97,6 +97,12 @@ def test_new_and_virtual_functions(run):
     assert_array_equal(run("objects", np.zeros_like(x), x), 4 - x % 2 + x)
 
 
+def test_new_keeps_a_large_alignment(run):
+    out = run("pages", np.zeros((32, 2), np.uint64))
+    assert out.all()
+    assert_array_equal(out % 256, [[5, 0]] * 32)
+
+
 def test_standard_library(run):
     n = np.arange(32)
     x = (n / 4 - 3).astype(np.float32)
@@ -154,7 +160,8 @@ def test_kernel_attributes():
         """struct Table { int rows[64]; };
         __global__ void __launch_bounds__(128, 2) a() {}
         __global__ void __maxnreg__(8 * 5) b() {}
-        __global__ void __cluster_dims__(2, 1, 1) c(int *out) { *out = __clusterRelativeBlockRank(); }
+        template <int N> __global__ void __cluster_dims__(N) c(int *o) { *o = __clusterRelativeBlockRank(); }
+        template __global__ void c<2>(int *);
         __global__ void d(const __grid_constant__ Table t, int *out) { *out = t.rows[*out]; }""",
         arch="sm_90",
     ).ptx
@@ -162,3 +169,18 @@ def test_kernel_attributes():
         assert directive in ptx
     assert ".local" not in ptx
     assert assemble(ptx) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("__global__ void __cluster_dims__() k() {}", "needs positive numbers"),
+        ("__global__ void __cluster_dims__(2, 0) k() {}", "needs positive numbers"),
+        ("__global__ void k(double4 *p) { *p = surf1Dread<double4>(1, 0); }", "1, 2, 4, 8 or 16 bytes"),
+        ("__global__ void k(double4 *p) { surf2Dread(p, 1, 0, 0); }", "1, 2, 4, 8 or 16 bytes"),
+        ("__global__ void k(float3 *p) { surf1Dwrite(*p, 1, 0); }", "1, 2, 4, 8 or 16 bytes"),
+    ],
+)
+def test_sizes_that_cannot_be_are_refused(source, message):
+    with pytest.raises(ws.CompileError, match=message):
+        ws.compile_source(source, arch="sm_90")

@@ -37,7 +37,15 @@
 #define __maxnreg__(count) __attribute__((annotate("maxnreg", int(count))))
 /// The blocks in each cluster of this kernel.
 #define __cluster_dims__(...) __WS_CLUSTER_DIMS(__VA_ARGS__, 1, 1, 1)
-#define __WS_CLUSTER_DIMS(x, y, z, ...) __attribute__((annotate("cluster_dims", int(x), int(y), int(z))))
+#define __WS_CLUSTER_DIMS(x, y, z, ...) \
+  __attribute__((annotate("cluster_dims", __WS_EXTENT(x), __WS_EXTENT(y), __WS_EXTENT(z))))
+#define __WS_EXTENT(blocks) __ws::cluster_extent<+int(blocks)>()
+namespace __ws {
+template <int Blocks> constexpr int cluster_extent() {
+  static_assert(Blocks > 0, "__cluster_dims__ needs positive numbers: warpsmith takes no size at the launch");
+  return Blocks;
+}
+}  // namespace __ws
 // Clang's device lambdas are ordinary ones.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false

@@ -34,6 +34,18 @@ template <class Texel> __WS_DEVICE Texel narrowed(texel wide) {
   return __builtin_bit_cast(Texel, parts);
 }
 
+template <class Texel> __WS_DEVICE int surface_bytes() {
+  static_assert(16 % sizeof(Texel) == 0, "a surface's element has 1, 2, 4, 8 or 16 bytes");
+  return sizeof(Texel);
+}
+
+template <class Texel>
+__WS_DEVICE void read_surface(Texel *to, cudaSurfaceObject_t surface, geometry shape, cudaSurfaceBoundaryMode mode,
+                              int x, int y, int z) {
+  texel bits = load_surface(surface, shape, surface_bytes<Texel>(), mode, x, y, z);
+  __builtin_memcpy((void *)to, &bits, sizeof(Texel));
+}
+
 }  // namespace __ws
 
 #define __WS_LIST(...) __VA_ARGS__
@@ -70,21 +82,17 @@ __WS_SAMPLED(texCubemapLayered, layered_cube, float4, (float x, float y, float z
   cudaSurfaceObject_t surface, __WS_LIST parameters, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
 #define __WS_SURFACE(name, shape, parameters, ...)                                                        \
   template <class Texel> __WS_DEVICE void name##read(Texel *to, __WS_SURFACE_PARAMETERS(parameters)) {    \
-    static_assert(16 % sizeof(Texel) == 0, "a surface's element has 1, 2, 4, 8 or 16 bytes");             \
-    __ws::texel bits = __ws::load_surface(surface, __WS_IN(shape), sizeof(Texel), mode, __VA_ARGS__);     \
-    __builtin_memcpy((void *)to, &bits, sizeof(Texel));                                                   \
+    __ws::read_surface(to, surface, __WS_IN(shape), mode, __VA_ARGS__);                                   \
   }                                                                                                       \
   template <class Texel> __WS_DEVICE Texel name##read(__WS_SURFACE_PARAMETERS(parameters)) {              \
     Texel value;                                                                                          \
-    __ws::texel bits = __ws::load_surface(surface, __WS_IN(shape), sizeof(Texel), mode, __VA_ARGS__);     \
-    __builtin_memcpy((void *)&value, &bits, sizeof(Texel));                                               \
+    __ws::read_surface(&value, surface, __WS_IN(shape), mode, __VA_ARGS__);                               \
     return value;                                                                                         \
   }                                                                                                       \
   template <class Texel> __WS_DEVICE void name##write(Texel value, __WS_SURFACE_PARAMETERS(parameters)) { \
-    static_assert(16 % sizeof(Texel) == 0, "a surface's element has 1, 2, 4, 8 or 16 bytes");             \
     __ws::texel bits = 0;                                                                                 \
     __builtin_memcpy(&bits, &value, sizeof(Texel));                                                       \
-    __ws::store_surface(bits, surface, __WS_IN(shape), sizeof(Texel), mode, __VA_ARGS__);                 \
+    __ws::store_surface(bits, surface, __WS_IN(shape), __ws::surface_bytes<Texel>(), mode, __VA_ARGS__);  \
   }
 
 /// Reads or writes a surface. `x` counts bytes.
