@@ -24,6 +24,12 @@ HABITS = {
         "\n#pragma unroll\nout[i] = in[i];\n#pragma unroll\n#pragma unroll 2\n"
         "for (int n = 0; n < 1; ++n) ++out[i];",
     ),
+    "unroll at the end of a block": ("", "out[i] = in[i] + 1;\n#pragma unroll\n"),
+    "literals that look like code": (
+        'struct Cell { int value = 7; }; constexpr auto text = R"(\n/*)";',
+        'char quote = \'"\'; __shared__ Cell cells[32]; cells[i].value = *"#" - quote; /**/'
+        "out[i] = in[i] + cells[i].value;",
+    ),
     "shared with constructor": (
         "struct Cell { int value = 7; };",
         "static __shared__ Cell /* ; */ cells[32], one; cells[i].value = in[i]; if (i == 0) one.value = 1;"
@@ -54,6 +60,10 @@ HABITS = {
         "",
         "auto t = threadIdx; t.x += 1; auto [x, y, z] = blockDim; dim3 g(gridDim); out[i] = t.x * y * g.x;",
     ),
+    "comparisons of mixed types": (
+        "",
+        "out[i] = in[i] + std::isless(1.f * i, 32.) + isgreater(1.f * i, 32) * fpclassify(i);",
+    ),
     "declval and swap": (
         "",
         "decltype(std::declval<int>() + 1) a = 1, b = 0; std::swap(a, b); out[i] = in[i] + b;",
@@ -83,13 +93,33 @@ def test_a_header_is_mended_in_a_copy_and_errors_keep_their_lines(tmp_path):
         ws.compile(tmp_path / "good.cu")
 
 
+def test_a_byte_order_mark_does_not_shift_the_edits():
+    source = "\ufeffstruct Cell { int v = 7; }; __global__ void k() { __shared__ Cell cell; cell.v = 1; }"
+    assert "k" in ws.compile_source(source)
+
+
+def test_an_error_that_stays_quotes_the_users_own_line():
+    mistake = "int S::f(int) { return 1; }"
+    with pytest.raises(ws.CompileError) as refusal:
+        ws.compile_source(
+            f"struct S {{ int f(); __device__ int g(); }};\nint S::g() {{ return 1; }}\n{mistake}"
+        )
+    assert "<source>:3:8: error" in str(refusal.value)
+    assert f"| {mistake}\n" in str(refusal.value)
+    assert "1 error generated" in str(refusal.value)
+
+
 @pytest.mark.parametrize(
     ("declarations", "body", "message"),
     [
         ("", "__shared__ int n = 1;", "initialization is not supported"),
         ("struct S { __device__ S(int) { __trap(); } };", "__shared__ S s(1);", "initialization is not"),
         ("", "__device__ int n;", "not allowed on non-static local"),
-        ("struct S { int f(); }; int S::f(int) { return 1; }", "", "does not match any declaration"),
+        (
+            "#line 90\nstruct S { int f(); }; int S::f(int) { return 1; }",
+            "",
+            "does not match any declaration",
+        ),
     ],
 )
 def test_real_mistakes_stay_errors(declarations, body, message):

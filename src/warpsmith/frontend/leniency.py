@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (error|note): (.*)$", re.MULTILINE)
-_COMMENT_OR_STRING = re.compile(rb'//(?:\\\r?\n|[^\n])*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_COMMENT = rb"//(?:\\\r?\n|[^\n])*|/\*.*?\*/"
+_STRING = rb'R"([^ ()\\\n"]{0,16})\(.*?\)\1"|"(?:\\.|[^"\\\n])*"'
+_CHARACTER = rb"'(?:\\.|[^'\\\n])'"
+_COMMENT_OR_LITERAL = re.compile(b"|".join((_COMMENT, _STRING, _CHARACTER)), re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\n])*", re.MULTILINE)
 _UNROLL = re.compile(rb"#[ \t]*pragma[ \t]+(?:no)?unroll\b[^\n]*")
 _NAME = re.compile(rb"\w+")
@@ -27,7 +30,7 @@ class _Text:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.uncommented = _COMMENT_OR_STRING.sub(_blank, data)
+        self.uncommented = _COMMENT_OR_LITERAL.sub(_blank, data)
         self.code = _DIRECTIVE.sub(_blank, self.uncommented)
 
     def offset(self, line: int, column: int) -> int:
@@ -138,6 +141,7 @@ def _match_member(text: _Text, offset: int) -> Iterator[_Edit]:
 _SPACES = r"(__host__|__device__|__host__ __device__) function '.*'"
 _RULES: dict[str, _Rule] = {
     r"expected a for, while, or do-while loop to follow '#pragma (no)?unroll": _drop_unroll,
+    r"expected statement": _drop_unroll,
     r"(duplicate|incompatible) directives '#pragma (no)?unroll": _drop_unroll,
     r"__shared__ variable '.*' cannot be 'extern'": _drop_beside_shared(b"extern"),
     r"__constant__, __device__, and __managed__ are not allowed on": _drop_beside_shared(b"__device__"),

@@ -1,5 +1,6 @@
 """Compiles again, from mended copies, what nvcc accepts and Clang has just refused."""
 
+import codecs
 import json
 import os
 import re
@@ -21,9 +22,13 @@ class Mender:
         self._scratch = scratch
         self._copies: dict[str, Path] = {}
         self._macros: list[str] = []
+        self._originals: dict[str, bytes] = {}
+        self._has_given_up = False
 
     def mend(self, diagnostics: str) -> bool:
         """Mends the files that these diagnostics point at, and says whether another try is worthwhile."""
+        if self._has_given_up:
+            return False
         if not self._macros and _NEEDS_ALL_OF_CUB.search(diagnostics):
             self._macros.append("-D__WS_ALL_OF_CUB")
             return True
@@ -35,9 +40,10 @@ class Mender:
             if name in with_asm:
                 mended = asm_percent.double_percents(mended)
             if mended != text:
+                self._originals.setdefault(name, text)
                 self._write(name, mended)
                 changed = True
-        return changed
+        return changed or self._take_back(complaints)
 
     def flags(self) -> list[str]:
         if not self._copies:
@@ -52,12 +58,24 @@ class Mender:
         )
         return [*self._macros, "-ivfsoverlay", str(overlay)]
 
+    def _take_back(self, complaints: list[leniency.Complaint]) -> bool:
+        """Restores the lines that edits have not helped, so that one last try quotes the user's own text."""
+        for name, original in self._originals.items():
+            in_vain = {complaint.line for complaint in complaints if complaint.file == name}
+            text = self._read(name)
+            pairs = zip(original.splitlines(keepends=True), text.splitlines(keepends=True), strict=True)
+            restored = b"".join(old if line in in_vain else new for line, (old, new) in enumerate(pairs, 1))
+            if restored != text:
+                self._write(name, restored)
+                self._has_given_up = True
+        return self._has_given_up
+
     def _is_text(self, name: str) -> bool:
         return name == self.source.name and not self.source.is_file
 
     def _read(self, name: str) -> bytes:
         if self._is_text(name):
-            return self.source.data
+            return self.source.data.removeprefix(codecs.BOM_UTF8)  # Clang is given it without one.
         path = self._copies.get(os.path.abspath(name), Path(name))
         return path.read_bytes() if os.path.isfile(path) else b""
 

@@ -28,9 +28,9 @@ template <class Result, class... Number> using promoted = enable_if<all_arithmet
 
 #define __WS_PROMOTE_1(Result, name) \
   template <class First> __WS_DEVICE __ws::promoted<Result, First> name(First x) { return name(double(x)); }
-#define __WS_PROMOTE_2(name)                                                  \
+#define __WS_PROMOTE_2(Result, name)                                          \
   template <class First, class Second>                                        \
-  __WS_DEVICE __ws::promoted<double, First, Second> name(First x, Second y) { \
+  __WS_DEVICE __ws::promoted<Result, First, Second> name(First x, Second y) { \
     return name(double(x), double(y));                                        \
   }
 
@@ -57,7 +57,7 @@ template <class Result, class... Number> using promoted = enable_if<all_arithmet
 #define __WS_PLAIN(name, signature) __WS_LIBRARY(name, signature, __WS_CONST, "__nv_")
 #define __WS_WRITING(name, signature) __WS_LIBRARY(name, signature, __WS_EFFECT, "__nv_")
 #define __WS_UNARY(name) __WS_PLAIN(name, __WS_OF_1) __WS_PROMOTE_1(double, name)
-#define __WS_BINARY(name) __WS_PLAIN(name, __WS_OF_2) __WS_PROMOTE_2(name)
+#define __WS_BINARY(name) __WS_PLAIN(name, __WS_OF_2) __WS_PROMOTE_2(double, name)
 #define __WS_UNARY_FAST(name) \
   __WS_LIBRARY(name, __WS_OF_1, __WS_CONST, __WS_MAYBE_FAST) __WS_PROMOTE_1(double, name)
 
@@ -67,7 +67,8 @@ template <class Result, class... Number> using promoted = enable_if<all_arithmet
   __WS_DEVICE signature(name, float) { return expression; }    \
   __WS_DEVICE signature(name, double) { return expression; }
 #define __WS_UNARY_AS(name, builtin) __WS_COMPUTED(name, __WS_OF_1, builtin(x)) __WS_PROMOTE_1(double, name)
-#define __WS_BINARY_AS(name, builtin) __WS_COMPUTED(name, __WS_OF_2, builtin(x, y)) __WS_PROMOTE_2(name)
+#define __WS_BINARY_AS(name, builtin) \
+  __WS_COMPUTED(name, __WS_OF_2, builtin(x, y)) __WS_PROMOTE_2(double, name)
 
 /// The absolute value.
 __WS_UNARY_AS(fabs, __builtin_elementwise_abs)
@@ -147,7 +148,7 @@ __WS_UNARY_FAST(log10)
 __WS_UNARY(log1p)
 /// x to the power y.
 __WS_LIBRARY(pow, __WS_OF_2, __WS_CONST, __WS_MAYBE_FAST)
-__WS_PROMOTE_2(pow)
+__WS_PROMOTE_2(double, pow)
 /// x to an integer power.
 __WS_PLAIN(powi, __WS_OF_EXPONENT)
 
@@ -305,10 +306,12 @@ __WS_OLD_SPELLING(__signbit, signbit)
 /// The kind of number that x is, such as FP_ZERO.
 __WS_CATEGORY(float)
 __WS_CATEGORY(double)
+__WS_PROMOTE_1(int, fpclassify)
 
-#define __WS_COMPARE(name)                                                   \
-  __WS_DEVICE bool name(float x, float y) { return __builtin_##name(x, y); } \
-  __WS_DEVICE bool name(double x, double y) { return __builtin_##name(x, y); }
+#define __WS_COMPARE(name)                                                     \
+  __WS_DEVICE bool name(float x, float y) { return __builtin_##name(x, y); }   \
+  __WS_DEVICE bool name(double x, double y) { return __builtin_##name(x, y); } \
+  __WS_PROMOTE_2(bool, name)
 /// Compares two numbers. False if either is a NaN.
 __WS_COMPARE(isless)
 __WS_COMPARE(islessequal)
