@@ -121,6 +121,7 @@ def test_c_headers_need_no_cxx_library_of_the_machines(tmp_path):
         ("#include <cublas_v2.h>", "uses cuBLAS"),
         ("int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }", "uses CUDA graphs"),
         ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "uses launches from device code"),
+        ("int main() { cudaMemcpy3DPeerParms box{}; cudaMemcpy3DPeer(&box); }", "symbol: cudaMemcpy3DPeer"),
         ("__global__ void alone() {}", "has no main()"),
         ("int missing();\nint main() { return missing(); }", "undefined symbol: missing()"),
     ],
@@ -160,6 +161,17 @@ int main() { both(); cudaDeviceSynchronize(); }"""
 )
 def test_what_is_lacking_is_named(complaint, name):
     assert f"uses {name}, which" in str(refusals.explained(CompileError(complaint)))
+
+
+def test_every_function_of_the_runtime_api_is_declared_or_belongs_to_a_part_that_is_named():
+    """The names are those that libcudart 13.0 exports, less the ones for EGL and VDPAU."""
+    names = (ROOT / "tests/programs/recorded/runtime_functions.txt").read_text().split()
+    errors = {name: CompileError(f"use of undeclared identifier '{name}'") for name in names}
+    uses = "".join(
+        f"using ::{name};\n" for name, error in errors.items() if refusals.explained(error) is error
+    )
+    source = f"#include <cuda_profiler_api.h>\nnamespace all {{\n{uses}}}\n__global__ void k() {{}}"
+    assert "k" in ws.compile_source(source)
 
 
 @pytest.mark.parametrize("name", ["texture", "cuTimer", "cuCadd"])

@@ -3,4 +3,7 @@
 
 #include <cuda_runtime.h>
 
-__WS_LACKING(GraphicsGLRegisterBuffer) __WS_LACKING(GraphicsGLRegisterImage)
+#ifdef __cplusplus
+__WS_LACKING(GraphicsGLRegisterBuffer)
+__WS_LACKING(GraphicsGLRegisterImage)
+#endif

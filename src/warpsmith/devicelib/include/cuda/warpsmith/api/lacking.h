@@ -1,7 +1,8 @@
 // The parts of the runtime API that we lack.
 //
 // They are declared so that the kernels of a file that uses them still compile. Nothing defines the
-// functions, and so a program that calls one is refused when it is linked.
+// functions, and so a program that calls one is refused when it is linked. The rarer functions of graphs,
+// pools, mipmaps and interop are left out: programs/building/refusals.py knows those by their names' pattern.
 #pragma once
 
 #define __WS_LACKING(name) extern "C" cudaError_t cuda##name(...);
@@ -48,6 +49,7 @@ struct cudaHostNodeParams {
 __WS_LACKING(StreamBeginCapture)
 __WS_LACKING(StreamEndCapture)
 __WS_LACKING(StreamIsCapturing)
+__WS_LACKING(ThreadExchangeStreamCaptureMode)
 __WS_LACKING(GraphCreate)
 __WS_LACKING(GraphClone)
 __WS_LACKING(GraphDestroy)
@@ -70,6 +72,9 @@ __WS_LACKING(GraphExecKernelNodeSetParams)
 __WS_LACKING(GraphExecDestroy)
 __WS_LACKING(DeviceGetGraphMemAttribute)
 __WS_LACKING(DeviceGraphMemTrim)
+__WS_LACKING(UserObjectCreate)
+__WS_LACKING(UserObjectRetain)
+__WS_LACKING(UserObjectRelease)
 
 // Memory pools of a program's own, and memory that processes share
 
@@ -106,6 +111,11 @@ __WS_LACKING(MemPoolCreate)
 __WS_LACKING(MemPoolDestroy)
 __WS_LACKING(MemPoolSetAccess)
 __WS_LACKING(MallocFromPoolAsync)
+__WS_LACKING(DeviceGetMemPool)
+__WS_LACKING(DeviceSetMemPool)
+__WS_LACKING(MemGetDefaultMemPool)
+__WS_LACKING(MemGetMemPool)
+__WS_LACKING(MemSetMemPool)
 __WS_LACKING(IpcGetMemHandle)
 __WS_LACKING(IpcOpenMemHandle)
 __WS_LACKING(IpcCloseMemHandle)
@@ -128,5 +138,96 @@ __WS_LACKING(GraphicsUnregisterResource)
 __WS_LACKING(GraphicsResourceGetMappedPointer)
 __WS_LACKING(GraphicsResourceSetMapFlags)
 __WS_LACKING(GraphicsSubResourceGetMappedArray)
+
+// Devices and the driver
+
+__WS_LACKING(InitDevice)
+__WS_LACKING(SetValidDevices)
+__WS_LACKING(DeviceGetByPCIBusId)
+__WS_LACKING(DeviceGetHostAtomicCapabilities)
+__WS_LACKING(DeviceGetP2PAtomicCapabilities)
+__WS_LACKING(DeviceGetNvSciSyncAttributes)
+__WS_LACKING(DeviceGetTexture1DLinearMaxWidth)
+__WS_LACKING(DeviceFlushGPUDirectRDMAWrites)
+__WS_LACKING(DeviceRegisterAsyncNotification)
+__WS_LACKING(DeviceUnregisterAsyncNotification)
+__WS_LACKING(GetDriverEntryPoint)
+__WS_LACKING(GetDriverEntryPointByVersion)
+__WS_LACKING(GetExportTable)
+__WS_LACKING(LogsCurrent)
+__WS_LACKING(LogsDumpToFile)
+__WS_LACKING(LogsDumpToMemory)
+__WS_LACKING(LogsRegisterCallback)
+__WS_LACKING(LogsUnregisterCallback)
+
+// Questions about memory, textures and streams
+
+enum cudaMemRangeAttribute {
+  cudaMemRangeAttributeReadMostly = 1,
+  cudaMemRangeAttributePreferredLocation,
+  cudaMemRangeAttributeAccessedBy,
+  cudaMemRangeAttributeLastPrefetchLocation,
+};
+__WS_LACKING(HostGetFlags)
+__WS_LACKING(MemRangeGetAttribute)
+__WS_LACKING(MemRangeGetAttributes)
+__WS_LACKING(ArrayGetMemoryRequirements)
+__WS_LACKING(ArrayGetPlane)
+__WS_LACKING(ArrayGetSparseProperties)
+__WS_LACKING(GetSurfaceObjectResourceDesc)
+__WS_LACKING(GetTextureObjectResourceDesc)
+__WS_LACKING(GetTextureObjectResourceViewDesc)
+__WS_LACKING(GetTextureObjectTextureDesc)
+__WS_LACKING(StreamGetAttribute)
+__WS_LACKING(StreamCopyAttributes)
+__WS_LACKING(StreamGetDevice)
+__WS_LACKING(StreamGetId)
+
+// Copies between devices, between arrays and in batches
+
+struct cudaMemcpy3DPeerParms {
+  cudaArray_t srcArray;
+  cudaPos srcPos;
+  cudaPitchedPtr srcPtr;
+  int srcDevice;
+  cudaArray_t dstArray;
+  cudaPos dstPos;
+  cudaPitchedPtr dstPtr;
+  int dstDevice;
+  cudaExtent extent;
+};
+__WS_LACKING(Memcpy3DPeer)
+__WS_LACKING(Memcpy3DPeerAsync)
+__WS_LACKING(MemcpyArrayToArray)
+__WS_LACKING(MemcpyBatchAsync)
+__WS_LACKING(Memcpy3DBatchAsync)
+__WS_LACKING(MemPrefetchBatchAsync)
+__WS_LACKING(MemDiscardBatchAsync)
+__WS_LACKING(MemDiscardAndPrefetchBatchAsync)
+
+// Code that is loaded at run time, and questions about kernels
+
+__WS_HANDLE(Library)
+__WS_HANDLE(Kernel)
+__WS_HANDLE(Function)
+__WS_LACKING(LibraryLoadData)
+__WS_LACKING(LibraryLoadFromFile)
+__WS_LACKING(LibraryUnload)
+__WS_LACKING(LibraryEnumerateKernels)
+__WS_LACKING(LibraryGetGlobal)
+__WS_LACKING(LibraryGetKernel)
+__WS_LACKING(LibraryGetKernelCount)
+__WS_LACKING(LibraryGetManaged)
+__WS_LACKING(LibraryGetUnifiedFunction)
+__WS_LACKING(KernelSetAttributeForDevice)
+__WS_LACKING(GetKernel)
+__WS_LACKING(GetFuncBySymbol)
+__WS_LACKING(FuncGetName)
+__WS_LACKING(FuncGetParamInfo)
+__WS_LACKING(OccupancyAvailableDynamicSMemPerBlock)
+__WS_LACKING(OccupancyMaxActiveClusters)
+__WS_LACKING(OccupancyMaxPotentialClusterSize)
+__WS_LACKING(OccupancyMaxPotentialBlockSizeWithFlags)
+__WS_LACKING(OccupancyMaxPotentialBlockSizeVariableSMemWithFlags)
 
 #undef __WS_HANDLE
