@@ -47,6 +47,9 @@ class GpuPlatform(Platform):
     def hint_at_kernel(self, name: str, loaded: Loaded, kernel: KernelSignature, *numbers: int) -> None:
         self._call_plainly(name, int(self._function(loaded, kernel)), *numbers)
 
+    def set_flags(self, flags: int) -> None:
+        self._call(driver.cuDevicePrimaryCtxSetFlags, self._gpu.handle, flags)
+
     def register(self, address: int, size: int, flags: int) -> None:
         self._call(driver.cuMemHostRegister, address, size, flags)
 

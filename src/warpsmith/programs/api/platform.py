@@ -39,6 +39,9 @@ class Platform(ABC):
     def hint_at_kernel(self, name: str, loaded: Loaded, kernel: KernelSignature, *numbers: int) -> None:  # noqa: B027
         """Like `hint`, with a kernel as the first argument."""
 
+    def set_flags(self, flags: int) -> None:  # noqa: B027
+        """Says how the host waits for the device."""
+
     def register(self, address: int, size: int, flags: int) -> None:  # noqa: B027
         """Pins host memory."""
 

@@ -40,6 +40,11 @@ def hint(session: Session, name: Annotated[bytes, ctypes.c_char_p], value: Int) 
     session.platform.hint(name.decode(), value)
 
 
+@entry("__ws_set_flags")
+def set_flags(session: Session, flags: Int) -> None:
+    session.platform.set_flags(flags)
+
+
 @entry("cudaDeviceSynchronize")
 def synchronize(session: Session) -> None:
     session.synchronize()

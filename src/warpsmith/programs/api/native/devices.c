@@ -3,6 +3,7 @@
 cudaError_t __ws_identity(char *name, int *driver_version, size_t *memory, cudaUUID_t *uuid);
 cudaError_t __ws_attribute(int *value, int number, const char *name);
 cudaError_t __ws_hint(const char *function, int value);
+cudaError_t __ws_set_flags(int flags);
 
 static unsigned device_flags = cudaDeviceMapHost;
 static enum cudaFuncCache cache_preference;
@@ -59,7 +60,7 @@ cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device) {
 cudaError_t cudaGetDeviceFlags(unsigned *flags) { GIVE(flags, device_flags); }
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   REQUIRE(flags < 32, InvalidValue);
-  TRY(__ws_hint("cuCtxSetFlags", flags & ~cudaDeviceMapHost));
+  TRY(__ws_set_flags(flags & ~cudaDeviceMapHost));
   device_flags = flags | cudaDeviceMapHost;
   return cudaSuccess;
 }
