@@ -35,6 +35,11 @@ HABITS = {
         "static __shared__ Cell /* ; */ cells[32], one; cells[i].value = in[i]; if (i == 0) one.value = 1;"
         "auto read = [=] { __syncthreads(); return cells[31 - i].value + one.value; }; out[31 - i] = read();",
     ),
+    "shared with constructor after a label": (
+        "namespace my { enum { zero }; struct Cell { int value = 7; }; }",
+        "switch (in[i] >> 9) { case my::zero: default: __shared__ my::Cell c[32]; c[i].value = in[i];"
+        "out[i] = c[i].value + 1; }",
+    ),
     "shared with constructor in a template": (
         "template <class T> struct Box { T value; __device__ Box() : value(7) {} };"
         "template <class T> __device__ T &slot(int i) { __shared__ Box<T> b[32]; return b[i].value; }",
@@ -98,6 +103,14 @@ def test_a_byte_order_mark_does_not_shift_the_edits():
     assert "k" in ws.compile_source(source)
 
 
+@pytest.mark.parametrize("directive", ["#line 1", "#line 90", '#line 1 "elsewhere.cu"'])
+def test_edits_that_a_line_directive_misleads_come_to_an_end(directive):
+    with pytest.raises(ws.CompileError, match="does not match any declaration"):
+        ws.compile_source(
+            f"// A first line that is long enough to edit.\n{directive}\nstruct S {{}}; void S::f() {{}}"
+        )
+
+
 def test_an_error_that_stays_quotes_the_users_own_line():
     mistake = "int S::f(int) { return 1; }"
     with pytest.raises(ws.CompileError) as refusal:
@@ -116,7 +129,7 @@ def test_an_error_that_stays_quotes_the_users_own_line():
         ("struct S { __device__ S(int) { __trap(); } };", "__shared__ S s(1);", "initialization is not"),
         ("", "__device__ int n;", "not allowed on non-static local"),
         (
-            "#line 90\nstruct S { int f(); }; int S::f(int) { return 1; }",
+            "struct S { int f(); }; int S::f(int) { return 1; }",
             "",
             "does not match any declaration",
         ),

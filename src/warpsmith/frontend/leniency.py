@@ -15,6 +15,7 @@ _COMMENT_OR_LITERAL = re.compile(b"|".join((_COMMENT, _STRING, _CHARACTER)), re.
 _DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\n])*", re.MULTILINE)
 _UNROLL = re.compile(rb"#[ \t]*pragma[ \t]+(?:no)?unroll\b[^\n]*")
 _NAME = re.compile(rb"\w+")
+_LABELS = re.compile(rb"(?:\s*(?:case\b(?:[^:]|::)*|\w+\s*):(?!:))*\s*")
 _SCOPES = re.compile(rb"(?:\w+\s*(?:<[^;{}()]*>)?\s*::\s*)*~?\Z")
 
 
@@ -113,7 +114,8 @@ def _leave_unconstructed(text: _Text, offset: int) -> Iterator[_Edit]:
     has_initializer = re.search(rb"[={]|\A\w+\s*\(", text.code[offset:end])
     if not name or has_initializer or not text.words(b"__shared__", start, offset) or name[0][:4] == b"__ws":
         return
-    first = end - len(text.code[start:end].lstrip())
+    labels = _LABELS.match(text.code, start, offset)
+    first = labels.end() if labels else start
     # The last name tells this declaration from others in its scope.
     holder = b"__ws_" + _NAME.findall(re.sub(rb"\[[^]]*]", b"", text.code[start:end]))[-1]
     yield from map(_erase, qualifiers)

@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from warpsmith.frontend.source import Source
 
 # What Clang says where our lean cub/cub.cuh does not do.
 _NEEDS_ALL_OF_CUB = re.compile(r"warpsmith_device_wide_algorithm|in namespace 'cub[':]")
+# A complaint comes again for each of several pragmas, and for ever if a #line makes it name the wrong place.
+_MOST_TRIES = 4
 
 
 class Mender:
@@ -23,6 +26,7 @@ class Mender:
         self._copies: dict[str, Path] = {}
         self._macros: list[str] = []
         self._originals: dict[str, bytes] = {}
+        self._tries: Counter[leniency.Complaint] = Counter()
         self._has_given_up = False
 
     def mend(self, diagnostics: str) -> bool:
@@ -33,10 +37,12 @@ class Mender:
             self._macros.append("-D__WS_ALL_OF_CUB")
             return True
         complaints, with_asm = leniency.complaints(diagnostics), asm_percent.blamed(diagnostics)
+        self._tries.update(set(complaints))
+        hopeful = [complaint for complaint in complaints if self._tries[complaint] <= _MOST_TRIES]
         changed = False
-        for name in {complaint.file for complaint in complaints} | with_asm:
+        for name in {complaint.file for complaint in hopeful} | with_asm:
             text = self._read(name)
-            mended = leniency.mend(text, [complaint for complaint in complaints if complaint.file == name])
+            mended = leniency.mend(text, [complaint for complaint in hopeful if complaint.file == name])
             if name in with_asm:
                 mended = asm_percent.double_percents(mended)
             if mended != text:
@@ -63,8 +69,8 @@ class Mender:
         for name, original in self._originals.items():
             in_vain = {complaint.line for complaint in complaints if complaint.file == name}
             text = self._read(name)
-            pairs = zip(original.splitlines(keepends=True), text.splitlines(keepends=True), strict=True)
-            restored = b"".join(old if line in in_vain else new for line, (old, new) in enumerate(pairs, 1))
+            pairs = zip(original.split(b"\n"), text.split(b"\n"), strict=True)
+            restored = b"\n".join(old if line in in_vain else new for line, (old, new) in enumerate(pairs, 1))
             if restored != text:
                 self._write(name, restored)
                 self._has_given_up = True
