@@ -56,6 +56,19 @@ def test_a_label_is_not_cut_down_to_an_integer():
         ws.compile_source(source, options=["-DLABEL=float"])
 
 
+@pytest.mark.parametrize("parent", ["this_thread_block", "coalesced_threads"])
+def test_a_bad_size_at_run_time_traps_as_under_nvcc(parent):
+    source = """#include <cooperative_groups.h>
+    using namespace cooperative_groups;
+    __global__ void k(int *out, int size) { *out = tiled_partition(PARENT(), size).size(); }"""
+    kernel, out = ws.compile_source(source, options=[f"-DPARENT={parent}"])["k"], np.zeros(1, np.int32)
+    kernel(out, 1, grid=1, block=64, device="cpu")
+    assert out[0] == 1
+    for size in (0, 12, 64):
+        with pytest.raises(ws.KernelError, match="trap"):
+            kernel(out, size, grid=1, block=64, device="cpu")
+
+
 def test_grid_sync(module, device):
     data = VALUES.copy()
     module["rotate"](data, np.zeros_like(data), 5, grid=4, block=64, cooperative=True, device=device)

@@ -16,6 +16,10 @@ __WS_DEVICE unsigned tile_lanes(unsigned size) {
   return ~0u >> (32 - size) << (rank_in_block() & 31 & -size);
 }
 
+__WS_DEVICE void check_tile_size(unsigned size) {
+  if (size > 32 || __popc(size) != 1) __trap();
+}
+
 // What coalesced groups and tiles of up to a warp share. A Group turns masks of lanes into masks of ranks.
 template <class Group> class warp_group : public cooperative_groups::thread_group {
  public:
@@ -99,6 +103,7 @@ __WS_DEVICE coalesced_group coalesced_threads() {
 
 /// Cuts a group into runs of `size` ranks, a power of two up to 32, and returns this thread's.
 __WS_DEVICE coalesced_group tiled_partition(const coalesced_group &parent, unsigned int size) {
+  __ws::check_tile_size(size);
   if (parent.size() <= size) return parent;
   unsigned lanes = parent.__own_lanes(), index = parent.thread_rank() / size;
   unsigned first = __ws::lane_at(lanes, index * size), end = __ws::lane_at(lanes, (index + 1) * size);
@@ -109,6 +114,7 @@ __WS_DEVICE coalesced_group tiled_partition(const coalesced_group &parent, unsig
 /// Cuts a group into runs of `size` ranks, a power of two up to 32, and returns this thread's.
 __WS_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned int size) {
   typedef __ws::group_access access;
+  __ws::check_tile_size(size);
   if (access::is_block(parent)) return access::make<thread_group>(false, __ws::tile_lanes(size));
   return tiled_partition(access::make<coalesced_group>(access::lanes(parent), 0, 1), size);
 }
