@@ -1,6 +1,7 @@
 """IR that NVPTX cannot take as it is: it must pass ptxas and give NumPy's values."""
 
 import math
+import re
 
 import ml_dtypes
 import numpy as np
@@ -203,6 +204,14 @@ def test_old_layout_reaches_variables_and_whole_structs(device):
     module = build(kernel("i64", body, before))
     assert map_warp(module, np.arange(2), device=device).tolist() == [4, 4]
     assert module.read("table", np.int64, device=device).tolist() == [1, 2, 0, 3, 4, 0]
+
+
+def test_old_layout_keeps_the_alignment_of_a_variable_that_holds_an_address():
+    before = """target datalayout = "e-i64:64-v16:16-v32:32-n16:32:64"
+      @bytes = global [8 x i8] zeroinitializer
+      @mixed = global {ptr, <8 x float>} {ptr getelementptr (i8, ptr @bytes, i64 1), <8 x float> zeroinitializer}"""
+    ptx = build(kernel("i64", "%r = load i64, ptr @mixed", before)).ptx
+    assert re.search(r"\.align 32 \.\w+ mixed", ptx)
 
 
 def test_a_constructor_that_can_be_folded_is(device):

@@ -19,6 +19,7 @@ from warpsmith.ir.types import (
     shaped_like,
 )
 from warpsmith.ir.values import Value
+from warpsmith.passes.aggregates import access_leaves
 from warpsmith.passes.constant_expressions import expand_constants
 
 
@@ -46,11 +47,12 @@ class _Relayout:
 
     def run(self) -> None:
         for variable in self.module.variables.values():
-            if self._differs(variable.type):
-                variable.align = variable.align or self.old.alignment(variable.type)
+            old_type = variable.type
             if variable.initializer:
                 variable.initializer = self._constant(variable.initializer)
                 variable.type = variable.initializer.type
+            if variable.type != old_type or self._differs(old_type):
+                variable.align = variable.align or self.old.alignment(old_type)
         for function in self.module.functions.values():
             for parameter in function.parameters:
                 parameter.attributes = self._attributes(parameter.attributes)
@@ -115,11 +117,8 @@ class _Relayout:
                 pointer = builder.offset(pointer, builder.binary("mul", wide, scale))
             return pointer
         elif opcode in ("load", "store") and self._differs(instruction.accessed):
-            return (
-                None
-                if isinstance(instruction.accessed, IntType | VectorType)
-                else self._split(builder, instruction)
-            )
+            is_leaf = isinstance(instruction.accessed, IntType | VectorType)
+            return None if is_leaf else access_leaves(builder, instruction, self.old)
         return None
 
     def _check_short_pointers(self, builder: Builder, instruction: Instruction) -> None:
@@ -135,14 +134,3 @@ class _Relayout:
                 f"{debuginfo.where(builder.function, instruction)}: '{builder.function.name}' keeps a 32-bit "
                 "pointer in memory or in an integer. Use a data layout with 64-bit pointers."
             )
-
-    def _split(self, builder: Builder, access: Instruction) -> Value:
-        whole = values.poison(access.accessed) if access.opcode == "load" else access.operands[0]
-        for path, offset, leaf in self.old.leaves(access.accessed):
-            pointer = builder.offset(access.pointer, offset)
-            align = min(access.align, offset & -offset or access.align)
-            if access.opcode == "load":
-                whole = builder.insert(whole, builder.load(leaf, pointer, align, flags=access.flags), *path)
-            else:
-                builder.store(builder.extract(whole, *path), pointer, align, flags=access.flags)
-        return whole

@@ -23,6 +23,7 @@ _FOR_GOOD = {
     "llvm.nvvm.sust.": "it writes to a surface",
     "__ws_texture_store": "it writes to a surface",
 }
+_OWN_SPACES = (Space.SHARED, Space.LOCAL)
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,15 @@ def effects_of(module: Module, interface: Interface, kernel: KernelSignature) ->
         origins, addresses = Origins(function), Addresses(function)
         for each in function.instructions():
             deed = _irreversible(each)
-            shared_or_private = (Space.SHARED, Space.LOCAL)
             targets = [
-                target for target in _targets(module, each) if origins.space(target) not in shared_or_private
+                target for target in _targets(module, each) if origins.space(target) not in _OWN_SPACES
             ]
             for root in (root for target in targets for root in origins.roots(target)):
                 if root.symbol in interface.symbols:
                     variables.add(str(root.symbol))
                 elif (offset := _parameter_offset(function, kernel, addresses, root)) is not None:
                     pointers.add(offset)
-                elif root.text != "null" and origins.space(root) not in shared_or_private:
+                elif root.text != "null" and origins.space(root) not in _OWN_SPACES:
                     deed = deed or "it writes through a pointer that is not one of its arguments"
             if deed:
                 return Effects(beyond=f"{deed} ({debuginfo.where(function, each)})")

@@ -19,30 +19,14 @@ _TO_INTEGER = {"lround": "llround", "llround": "llround", "lrint": "llrint", "ll
 # How many results each of these writes through pointers.
 _REAL_OUTPUTS = {"modf": 1, "sincos": 2, "sincospi": 2}
 _INTRINSICS = {*_ELEMENTWISE, *_TO_INTEGER, *_REAL_OUTPUTS, "powi", "ldexp", "frexp", "canonicalize"}
-_LIBM = {
-    **_TO_INTEGER,
-    **{
-        name: name
-        for name in (
-            *_ELEMENTWISE,
-            *("asinh", "acosh", "atanh", "expm1", "log1p", "logb", "ilogb", "sqrt", "cbrt", "hypot", "erf"),
-            *("erfc", "lgamma", "tgamma", "fmod", "remainder", "remquo", "ldexp", "scalbn", "frexp", "modf"),
-            *(
-                "ceil",
-                "floor",
-                "trunc",
-                "round",
-                "rint",
-                "nearbyint",
-                "fabs",
-                "copysign",
-                "nextafter",
-                "fdim",
-            ),
-            *("fmin", "fmax", "fma", "sincos", "j0", "j1", "jn", "y0", "y1", "yn", "rsqrt", "sinpi", "cospi"),
-        )
-    },
-}
+_SAME_NAME = (
+    *_ELEMENTWISE,
+    *("asinh", "acosh", "atanh", "expm1", "log1p", "logb", "ilogb", "sqrt", "cbrt", "hypot", "erf", "erfc"),
+    *("lgamma", "tgamma", "fmod", "remainder", "remquo", "ldexp", "scalbn", "frexp", "modf", "ceil", "floor"),
+    *("trunc", "round", "rint", "nearbyint", "fabs", "copysign", "nextafter", "fdim", "fmin", "fmax", "fma"),
+    *("sincos", "j0", "j1", "jn", "y0", "y1", "yn", "rsqrt", "sinpi", "cospi"),
+)
+_LIBM = _TO_INTEGER | {name: name for name in _SAME_NAME}
 _ROUTINES = (
     *("memcpy", "memmove", "memset", "memcmp", "bcmp", "memchr", "strlen", "abort"),
     *("__cxa_pure_virtual", "__cxa_deleted_virtual"),

@@ -20,11 +20,8 @@ def legalize_names(module: Module) -> dict[str, str]:
     renamed: dict[str, str] = {}
     taken = {*module.variables, *module.functions}
     for name in (*module.variables, *module.functions):
-        if (
-            is_legal(name)
-            or name.startswith("llvm.")
-            or not (module[name].is_defined or name in module.variables)
-        ):
+        is_supplied = name in module.functions and not module[name].is_defined
+        if is_legal(name) or name.startswith("llvm.") or is_supplied:
             continue
         stem = re.sub(r"[^\w$]", "_", name, flags=re.ASCII)
         new = stem if is_legal(stem) else f"_{stem}_"

@@ -11,7 +11,7 @@ from warpsmith.ir.values import Value
 _PREFIX = "llvm.nvvm."
 _VOTES = ("all", "any", "uni", "ballot")
 _SHUFFLES = ("idx", "up", "down", "bfly")
-_MEMBARS = {0: "gl", 1: "cta", 2: "sys"}
+_MEMBARS = ("gl", "cta", "sys")
 _MATCHES = ("match.all.sync.i32", "match.all.sync.i64")
 _NAMES = ("vote.sync", "shfl.sync.i32", "membar", *_MATCHES)
 

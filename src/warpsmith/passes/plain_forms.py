@@ -26,9 +26,8 @@ def _plain(builder: Builder, instruction: Instruction) -> Value | bool | None:
     if name.startswith("llvm.lifetime.") and instruction.operands[0].type != PTR:
         return True  # It must name the alloca itself.
     if name.startswith("llvm.experimental.convergence."):
-        return (
-            True  # The model drops the operand bundles that use these tokens, which leaves plain convergence.
-        )
+        # The model drops the operand bundles that use these tokens, which leaves plain convergence.
+        return True
     if opcode in ("load", "store") and instruction.orderings and isinstance(instruction.accessed, VectorType):
         return _as_one_word(builder, instruction)
     if name.startswith(_SATURATING) and NVPTX.bits(types.scalar_of(instruction.type)) > 64:

@@ -24,8 +24,7 @@ _VERBATIM = "\1"
 
 def respell_variables(module: Module) -> None:
     for variable in list(module.variables.values()):
-        references = variable.references()
-        if references:
+        if variable.references():
             _break_cycles(module, variable)
         elif _is_odd_scalar(variable.type) or _has_odd_vector(variable.type):
             _as_bytes(module, variable)
@@ -46,7 +45,7 @@ def _has_odd_vector(type_: Type) -> bool:
 
 
 def _as_bytes(module: Module, variable: Variable) -> None:
-    variable.align = variable.align or NVPTX.alignment(variable.type)
+    variable.align = alignment_of(variable)
     variable.type = ArrayType(NVPTX.size(variable.type), I8)
     if (start := variable.initializer) is not None:
         image = "c" + values.quote_bytes(constants.to_bytes(module, start, len))

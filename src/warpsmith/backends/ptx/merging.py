@@ -7,9 +7,9 @@ so there it also merges what it can see to be aligned.
 import math
 from dataclasses import dataclass, field
 
-from warpsmith.backends.ptx.long_copies import WIDEST
+from warpsmith.backends.ptx.copies import WIDEST
+from warpsmith.backends.ptx.shared_alignment import try_to_align
 from warpsmith.backends.ptx.splitting import from_words, to_words, words_type
-from warpsmith.backends.ptx.wide_copies import tiles_below
 from warpsmith.ir import types
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.instructions import ACCESSES, Block, Instruction
@@ -100,10 +100,7 @@ class _Merger:
     def _is_aligned(self, head: Instruction, run: _Run, width: int) -> bool:
         if any(math.gcd(each.align, at - run.offsets[head]) >= width for each, at in run.offsets.items()):
             return True
-        tiles = tiles_below(self._function, head.pointer, self._addresses.definitions, width)
-        for tile in tiles:
-            tile.align = max(tile.align, width)
-        return bool(tiles)
+        return try_to_align(self._function, head.pointer, self._addresses.definitions, width)
 
     def _keeps_apart(self, access: Instruction, run: _Run) -> bool:
         """Whether an access ends a run. A store into what a run of loads reads ends it only once that is read."""

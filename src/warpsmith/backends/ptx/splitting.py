@@ -1,15 +1,14 @@
 """Splits short copies, and accesses that are too wide or not aligned, as code generation will."""
 
-import math
-
-from warpsmith.backends.ptx.long_copies import WIDEST, Copy
-from warpsmith.ir import types, values
+from warpsmith.backends.ptx.copies import WIDEST, Copy
+from warpsmith.ir import types
 from warpsmith.ir.builder import Builder, rewrite
 from warpsmith.ir.instructions import COPIES_AND_FILLS, Instruction
 from warpsmith.ir.layout import NVPTX
 from warpsmith.ir.model import Function
 from warpsmith.ir.types import I64, ArrayType, IntType, PointerType, StructType, Type, VectorType
 from warpsmith.ir.values import Value
+from warpsmith.passes.aggregates import access_leaves
 
 _WIDEST_SCALAR = 8
 
@@ -58,16 +57,9 @@ def _split_compound(builder: Builder, access: Instruction) -> Value | bool | Non
         for value, piece in [(copy.read(builder, *piece), piece) for piece in pieces]:
             copy.write(builder, value, *piece)
         return True
-    if access.opcode not in ("load", "store") or not isinstance(access.accessed, StructType | ArrayType):
-        return None
-    whole = values.poison(access.type) if access.opcode == "load" else access.operands[0]
-    for path, offset, leaf in NVPTX.leaves(access.accessed):
-        place = builder.offset(access.pointer, offset), math.gcd(access.align, offset)
-        if access.opcode == "load":
-            whole = builder.insert(whole, builder.load(leaf, *place, flags=access.flags), *path)
-        else:
-            builder.store(builder.extract(whole, *path), *place, flags=access.flags)
-    return whole
+    if access.opcode in ("load", "store") and isinstance(access.accessed, StructType | ArrayType):
+        return access_leaves(builder, access, NVPTX)
+    return None
 
 
 def _split_wide(builder: Builder, access: Instruction) -> Value | bool | None:
