@@ -185,8 +185,7 @@ def test_parameters_in_constant_space_and_of_odd_width(device):
     assert ".ptr .const" not in module.ptx
 
 
-def test_a_large_alignment():
-    """NVIDIA's driver does not always honour it, so only the CPU runs this."""
+def test_a_large_alignment_is_kept_or_refused(device):
     module = build("""@a = global i8 0, align 1024
       @b = global i8 0, align 1024
       define ptx_kernel void @k(ptr %out) {
@@ -194,8 +193,12 @@ def test_a_large_alignment():
         ret void
       }""")
     addresses = np.zeros(2, np.int64)
-    module["k"](addresses, grid=1, block=1, device="cpu")
-    assert addresses.all() and not (addresses % 1024).any()
+    try:
+        module["k"](addresses, grid=1, block=1, device=device)
+    except ws.DeviceError as refusal:
+        assert device != "cpu" and "to 1024 bytes" in str(refusal)
+    else:
+        assert addresses.all() and not (addresses % 1024).any()
     assert module.ptx.count(".align 1024") == 2
 
 

@@ -127,6 +127,7 @@ def test_an_error_that_stays_quotes_the_users_own_line():
     [
         ("", "__shared__ int n = 1;", "initialization is not supported"),
         ("struct S { __device__ S(int) { __trap(); } };", "__shared__ S s(1);", "initialization is not"),
+        ("", 'asm("{ .reg .u32 %r0; mov.u32 %r0, 1; }" : "+r"(i));', "Write '%%r0' for the register"),
         ("", "__device__ int n;", "not allowed on non-static local"),
         (
             "struct S { int f(); }; int S::f(int) { return 1; }",

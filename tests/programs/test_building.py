@@ -121,7 +121,7 @@ def test_c_headers_need_no_cxx_library_of_the_machines(tmp_path):
         ("#include <cublas_v2.h>", "uses cuBLAS"),
         ("int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }", "uses CUDA graphs"),
         ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "uses launches from device code"),
-        ("int main() { cudaMemcpy3DPeerParms box{}; cudaMemcpy3DPeer(&box); }", "symbol: cudaMemcpy3DPeer"),
+        ("int main() { cudaMemcpy3DPeerParms box{}; cudaMemcpy3DPeer(&box); }", "uses cudaMemcpy3DPeer"),
         ("__global__ void alone() {}", "has no main()"),
         ("int missing();\nint main() { return missing(); }", "undefined symbol: missing()"),
     ],

@@ -15,6 +15,8 @@ from warpsmith.ir.types import Space
 from warpsmith.passes import attributes, data_layout, libcalls, nvvm_dialect, plain_forms
 
 _PARSER_PLACE = re.compile(r"<string>(:\d+:\d+:)")
+# Clang takes a register such as %r1 for operand 1 with a modifier. "n" negates a constant.
+_MODIFIED_OPERAND = re.compile(r"\$\{(\d+):(?!n)(\w)\}")
 
 _KERNEL_SETTINGS = {'c"maxnreg\\00"': "nvvm.maxnreg", 'c"cluster_dims\\00"': "nvvm.cluster_dim"}
 """The annotations that stand for qualifiers which Clang lacks, and NVPTX's attribute for each."""
@@ -38,7 +40,20 @@ def read(unit: Unit) -> Module:
     for function in module.definitions if unit.language == "llvm" else ():
         _read_body(function)
         plain_forms.use_plain_forms(function)
+    for function in module.definitions if unit.language == "cuda" else ():
+        if function.mentions("${"):
+            _refuse_modifiers(function)
     return module
+
+
+def _refuse_modifiers(function: Function) -> None:
+    for each in function.instructions():
+        if each.asm and (found := _MODIFIED_OPERAND.search(each.asm.template)):
+            name = found[2] + found[1]
+            raise CompileError(
+                f"{debuginfo.where(function, each)}: '%{name}' in inline PTX is ambiguous. Write '%%{name}' for "
+                f"the register, or '%{found[1]}' for the operand."
+            )
 
 
 def _read_body(function: Function) -> None:

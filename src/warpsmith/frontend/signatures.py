@@ -72,7 +72,8 @@ def describe_variable(module: Module, variable: Variable, *, typed: bool) -> Var
     type_ = _from_debug(node.child("type")) if node else _from_ir(variable.type)
     if type_.size != NVPTX.size(variable.type):
         type_ = _from_ir(variable.type)
-    return VariableSignature(node.qualified_name or variable.name, variable.name, type_, variable.space)
+    name = node.qualified_name or variable.name
+    return VariableSignature(name, variable.name, type_, variable.space, alignment=variable.align or 1)
 
 
 def _from_ir(type_: types.Type) -> DataType:

@@ -63,6 +63,7 @@ class VariableSignature:
     type: DataType
     space: int
     is_managed: bool = False
+    alignment: int = 1
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from warpsmith.runtime.cuda.device import CudaDevice
 
 _DEFAULT_SHARED_LIMIT = 48 << 10
+_CERTAIN_ALIGNMENT = 256
 _LOG_SIZE = 16 << 10
 _TOO_FEW_REGISTERS, _GRID_NOT_RESIDENT = 701, 720
 _Attribute = driver.CUfunction_attribute
@@ -60,6 +61,14 @@ class CudaImage(Image):
             elif variable.symbol in borrowed:
                 address = np.array(borrowed[variable.symbol], np.uint64)
                 device.write(self.address_of(ADDRESS_PREFIX + variable.symbol), address)
+            elif (
+                variable.alignment > _CERTAIN_ALIGNMENT
+                and self.address_of(variable.symbol) % variable.alignment
+            ):
+                raise DeviceError(
+                    f"{program.name}: the driver has not aligned '{variable.name}' to {variable.alignment} bytes. "
+                    f"Ask for {_CERTAIN_ALIGNMENT} at most, or round an address up inside a larger array."
+                )
 
     def address_of(self, symbol: str) -> int:
         return int(self.device.call(driver.cuModuleGetGlobal, self._module, symbol.encode()))
