@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from warpsmith.backends.ptx import long_copies, merging, splitting, tuning, wide_copies
+from warpsmith.backends.ptx import long_copies, merging, splitting, unrolling, wide_copies
 from warpsmith.driver.program import Program
 from warpsmith.ir import debuginfo, llvm, parser
 from warpsmith.ir.model import Function, Module
@@ -49,9 +49,10 @@ def _optimize(module: Module, program: Program, *, inlines_all: bool) -> Module:
         numerics.resolve_reflection(function, program.options.numerics, ARCHS[program.options.arch].number)
     # A header's code is known by the user's line that calls it only once it is inlined there.
     inline_where_possible(module, [each for each in module.definitions if inlines_all or _is_a_headers(each)])
+    limits = unrolling.plan(module)
     with llvm.Native(str(module)) as native:
         native.internalize(program.interface.symbols)
-        native.optimize(llvm.gpu(program.options.arch, 90), tuning.UNROLLING)
+        native.optimize(llvm.gpu(program.options.arch, 90), limits)
         optimized = parser.parse(str(native))
     optimized.source_name = program.name
     return optimized

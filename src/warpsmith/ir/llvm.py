@@ -30,6 +30,8 @@ def _set(option: str, value: int) -> None:
 # No library has these operations for integers of more than 64 bits, so LLVM must expand them in place.
 _set("expand-div-rem-bits", 64)
 _set("expand-fp-convert-bits", 64)
+# An index's product and its sum with the base as one instruction, which the driver does not always find.
+_set("nvptx-mad-wide-opt", 1)
 
 HOST_TRIPLE = "x86_64-unknown-linux-gnu"
 
@@ -61,13 +63,17 @@ def cpu(name: str, features: str) -> Machine:
 
 
 @dataclass(frozen=True)
-class Unrolling:
+class Limits:
     """The sizes, in LLVM's cost units, up to which loops are unrolled wholly and in part."""
 
     whole: int = 300
     partial: int = 0
     counting: int = 4
     """What it may cost to work out a loop's length at run time, which unrolling in part needs."""
+    remainders: bool = False
+    """Whether the iterations that are left over are unrolled too."""
+    speculation: int = 4
+    """What both arms of a branch may cost, if they are to run unconditionally."""
 
 
 class Native:
@@ -113,17 +119,20 @@ class Native:
     def declarations(self) -> list[str]:
         return [function.name for function in self._module.functions if function.is_declaration]
 
-    def optimize(self, machine: Machine, unrolling: Unrolling | None, level: int = 3) -> None:
-        """Runs LLVM's default pipeline. It vectorises nothing."""
-        if unrolling:
-            _set("unroll-threshold", unrolling.whole)
-            _set("unroll-partial-threshold", unrolling.partial)
-        _set("scev-cheap-expansion-budget", (unrolling or Unrolling()).counting)
+    def optimize(self, machine: Machine, limits: Limits | None, level: int = 3) -> None:
+        """Runs LLVM's default pipeline. It vectorises nothing, and without limits it unrolls nothing."""
+        unrolls, limits = limits is not None, limits or Limits()
+        if unrolls:
+            _set("unroll-threshold", limits.whole)
+            _set("unroll-partial-threshold", limits.partial)
+            _set("unroll-remainder", int(limits.remainders))
+        _set("scev-cheap-expansion-budget", limits.counting)
+        _set("two-entry-phi-node-folding-threshold", limits.speculation)
         # Sinking an unrolled sum to its one use would keep all its terms in registers.
-        _set("instcombine-code-sinking", int(unrolling is None))
+        _set("instcombine-code-sinking", int(not unrolls))
         with binding.create_pipeline_tuning_options(speed_level=level) as tuning:
             tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
-            tuning.loop_unrolling = unrolling is not None
+            tuning.loop_unrolling = unrolls
             with binding.create_pass_builder(machine.handle, tuning) as builder:
                 manager = builder.getModulePassManager()
                 manager.run(self._module, builder)

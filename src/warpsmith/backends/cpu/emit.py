@@ -84,7 +84,7 @@ def _optimize_scalar(module: Module, block: Triple | None) -> Module:
         libraries.link(native)
         native.internalize([context.ENTRY, *kept])
         if not block:
-            native.optimize(machine, llvm.Unrolling())
+            native.optimize(machine, llvm.Limits())
             return _model(native, module)
         module = _model(native, module)
     block_size.fix_block_size(module.functions[context.ENTRY], block)
@@ -92,7 +92,7 @@ def _optimize_scalar(module: Module, block: Triple | None) -> Module:
         if function.name not in module.reachable(function.references()):
             function.force_inline()
     with llvm.Native(str(module)) as native:
-        native.optimize(machine, llvm.Unrolling())
+        native.optimize(machine, llvm.Limits())
         return _model(native, module)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from warpsmith.backends.ptx import atomics, features, finishing, libraries, tuning
+from warpsmith.backends.ptx import atomics, features, finishing, libraries, offsets, unrolling
 from warpsmith.base.errors import CompileError
 from warpsmith.base.options import Options
 from warpsmith.ir import debuginfo, llvm, parser
@@ -40,13 +40,15 @@ def emit_specialized(
     holders = borrowing.borrow_variables(module, borrowed)
     specialize(module.functions[facts.kernel], facts)
     with llvm.Native(str(module)) as native:
-        module = _optimized(native, [facts.kernel, *borrowed, *holders], options, tuning.UNROLLING_AGAIN)
+        module = _optimized(native, [facts.kernel, *borrowed, *holders], options, unrolling.AGAIN)
+    for function in module.definitions:
+        offsets.share_bases(function)
     return _generate(module, options), borrowed
 
 
 def _plain(module: Module, exported: Iterable[str], options: Options) -> Module:
     arch = ARCHS[options.arch]
-    tuning.mark_free_loops(module)
+    limits = unrolling.plan(module)
     if options.lineinfo:
         debuginfo.emit_line_directives(module)
     else:
@@ -55,11 +57,11 @@ def _plain(module: Module, exported: Iterable[str], options: Options) -> Module:
         numerics.resolve_reflection(function, options.numerics, arch.number)
         numerics.apply_numerics(function, options.numerics)
         atomics.spell_out_orderings(function, arch)
-    tuning.tune(module, options)
+    _limit_registers(module, options)
     with llvm.Native(str(module)) as native:
         libraries.link(native, options)
-        module = _optimized(native, exported, options, tuning.UNROLLING)
-    tuning.release_loops(module)
+        module = _optimized(native, exported, options, limits)
+    unrolling.release(module)
     features.check_declarations(module, arch, _pin(options))
     features.check_inline_ptx(module)
     for function in module.definitions:
@@ -67,11 +69,17 @@ def _plain(module: Module, exported: Iterable[str], options: Options) -> Module:
     return module
 
 
-def _optimized(
-    native: llvm.Native, exported: Iterable[str], options: Options, unrolling: llvm.Unrolling
-) -> Module:
+def _limit_registers(module: Module, options: Options) -> None:
+    for kernel in module.kernels:
+        # As with nvcc, launch bounds win over -maxrregcount.
+        is_bounded = any(kernel.attribute(f"nvvm.{key}") for key in ("maxntid", "reqntid", "maxnreg"))
+        if options.max_registers and not is_bounded:
+            kernel.set_attribute("nvvm.maxnreg", str(options.max_registers))
+
+
+def _optimized(native: llvm.Native, exported: Iterable[str], options: Options, limits: llvm.Limits) -> Module:
     native.internalize(exported)
-    native.optimize(_machine(options), unrolling)
+    native.optimize(_machine(options), limits)
     return parser.parse(str(native))
 
 

@@ -2,11 +2,13 @@
 
 from warpsmith.backends.ptx import (
     atomics,
+    bit_tests,
     early_loads,
     half_subnormals,
     initializers,
     long_blocks,
     long_copies,
+    offsets,
     short_abs,
     wide_copies,
     wmma_spaces,
@@ -38,5 +40,7 @@ def finish(module: Module, arch: Arch) -> None:
             short_abs.widen_short_abs(function)
         if arch.number >= 53:
             half_subnormals.keep_subnormals(function)
+        bit_tests.guard_by_bits(function)
+        offsets.extend_with_sign(function)
         early_loads.hoist_loads(function)
         long_blocks.cut_long_blocks(function)
