@@ -5,7 +5,7 @@ import importlib.util
 import sys
 import timeit
 
-from harness import NvccModule, Table, gpu_seconds, in_turns, on_device, open_gpu
+from harness import Table, against_nvcc, in_turns, on_device, open_gpu, report_kernels
 from suite import CASES, KERNELS
 
 import warpsmith as ws
@@ -13,25 +13,11 @@ import warpsmith as ws
 
 def measure(name):
     """The times of the plain kernel, the specialised one and nvcc's."""
-    work, path = CASES[name]("gpu"), KERNELS / f"{name}.cu"
-    shape = {"grid": work.grid, "block": work.block}
-    plain, hot = ws.compile(path, options=["--no-specialize"]), ws.compile(path)
-    hot[name].specialize(*work.arguments, **shape)
-    launchers = {
-        "the plain kernel": lambda arguments: functools.partial(plain[name], *arguments, **shape),
-        "the specialised kernel": lambda arguments: functools.partial(hot[name], *arguments, **shape),
-        "nvcc": functools.partial(NvccModule(path, plain.arch).launcher, name, **shape),
-    }
-    results = []
-    for who, launcher in launchers.items():
-        arguments = on_device(work.arguments, "cuda")
-        launcher(arguments)()
-        results.append(arguments[0].numpy())
-        work.check(results[-1], f"{name} by {who}")
-    if results[0].tobytes() != results[1].tobytes():
-        raise SystemExit(f"{name}: specialising has changed the result")
-    # All run on the same memory, since where an array lies can change its speed.
-    return in_turns(gpu_seconds, *(launcher(arguments) for launcher in launchers.values()), rounds=5)
+    work = CASES[name]("gpu")
+    times, results = against_nvcc(KERNELS / f"{name}.cu")(name, work.arguments, work.grid, work.block)
+    for who, result in zip(("warpsmith", "nvcc"), results, strict=True):
+        work.check(result, f"{name} by {who}")
+    return times
 
 
 def launch_cost():
@@ -53,13 +39,7 @@ def launch_cost():
 
 
 def main(names):
-    gpu = open_gpu()
-    times = {name: measure(name) for name in names or CASES}
-    for index, kind in enumerate(("Plain", "Specialised")):
-        table = Table(f"{kind} kernels on the {gpu}", "nvcc")
-        for name, each in times.items():
-            table.add(name, each[index], each[2])
-        table.close()
+    report_kernels(open_gpu(), {name: measure(name) for name in names or CASES})
     if importlib.util.find_spec("cupy"):
         launch_cost()
 

@@ -1,6 +1,7 @@
 """What the benchmarks share: timing in turns, a kernel built by nvcc, and the table of ratios."""
 
 import ctypes
+import functools
 import statistics
 import subprocess
 import tempfile
@@ -10,6 +11,9 @@ from pathlib import Path
 import numpy as np
 
 import warpsmith as ws
+
+_WARM_UP = 8
+"""Launches before the timing, which see a variant through its trial."""
 
 
 def on_device(arguments, device):
@@ -80,6 +84,43 @@ class NvccModule:
             _checked(driver.cuLaunchKernel(function, *shape, shared, 0, ctypes.addressof(pointers), 0))
 
         return launch
+
+
+def against_nvcc(path):
+    """A function that runs one of a file's kernels. It gives the times of the plain kernel, the specialised one
+    and nvcc's, and then our result and nvcc's."""
+    plain, hot = ws.compile(path, options=["--no-specialize"]), ws.compile(path)
+    peer = NvccModule(path, plain.arch)
+
+    def measure(name, arguments, grid, block):
+        hot[name].specialize(*arguments, grid=grid, block=block)
+
+        def launchers(there):
+            ours = (functools.partial(each[name], *there, grid=grid, block=block) for each in (plain, hot))
+            return [*ours, peer.launcher(name, there, grid, block)]
+
+        results = []
+        for index in range(3):
+            there = on_device(arguments, "cuda")
+            launchers(there)[index]()
+            results.append(there[0].numpy())
+        if results[0].tobytes() != results[1].tobytes():
+            raise SystemExit(f"{name}: specialising has changed the result")
+        # All run on the same memory, since where an array lies can change its speed.
+        for launch in launchers(there) * _WARM_UP:
+            launch()
+            ws.synchronize()
+        return in_turns(gpu_seconds, *launchers(there), rounds=5), results[1:]
+
+    return measure
+
+
+def report_kernels(gpu, times):
+    for index, kind in enumerate(("Plain", "Specialised")):
+        table = Table(f"{kind} kernels on the {gpu}", "nvcc")
+        for name, each in times.items():
+            table.add(name, each[index], each[2])
+        table.close()
 
 
 class Table:

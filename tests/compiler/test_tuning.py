@@ -8,7 +8,11 @@ from toolbox import assemble
 
 import warpsmith as ws
 
-WINDOW = """__device__ float row(const float *a, int k) { float s = 0; for (int i = 0; i < k; i++) s += a[i]; return s; }
+WINDOW = """__device__ float row(const float *a, int k) {
+  float sum = 0;
+  for (int i = 0; i < k; i++) sum += a[i];
+  return sum;
+}
 __global__ void k(float *out, const float *a, int k) {
   float sum = 0;
   for (int j = 0; j < k; j++) INNER;

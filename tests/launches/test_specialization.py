@@ -123,6 +123,24 @@ def test_a_kernel_that_gets_hot_while_a_graph_is_captured():
     assert out.tolist() == [5 * index for index in range(8)]
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(("variants_rounds", "served"), [(1, 1), (200_000, 2_000)])
+def test_the_faster_of_a_variant_and_the_plain_kernel_serves(monkeypatch, variants_rounds, served):
+    """The variant is swapped for one that does a hundred times the work, or next to none."""
+
+    def spinning(rounds):
+        text = "__global__ void k(int *out) { for (int i = 0; i < N; i++) __nanosleep(100); *out = N; }"
+        return ws.compile_source(text, options=[f"-DN={rounds}"])
+
+    kernel, out = spinning(2_000)["k"], ws.to_device(np.zeros(1, np.int32), "cuda")
+    monkeypatch.setattr(hot, "derive", lambda *_: spinning(variants_rounds)._program)
+    kernel.specialize(out, grid=1, block=1)
+    for _ in range(10):
+        kernel(out, grid=1, block=1)
+        ws.synchronize()
+    assert out.numpy()[0] == served
+
+
 def test_a_variable_that_inline_ptx_names_is_still_there():
     text = """__device__ int count;
     __global__ void k(int *out) { asm("ld.global.u32 %0, [count];" : "=r"(*out)); }"""

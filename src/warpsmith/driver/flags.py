@@ -146,6 +146,8 @@ def parse(words: Iterable[str], arch: str | None, default_arch: Callable[[], str
                 numerics = _OPENCL_SWITCHES[name] | numerics
             case "O":  # As with nvcc, the level is the host code's.
                 _choice(value, ("0", "1", "2", "3"), name)
+            case "rdc":  # Device code is always linked whole.
+                _choice(value, ("true", "false"), name)
             case "ftz" | "fmad" | "prec-div" | "prec-sqrt":
                 numerics[name.replace("-", "_")] = _choice(value, ("true", "false"), name) == "true"
             case "use_fast_math":

@@ -142,6 +142,10 @@ class Device(ABC):
         if watcher := self.watcher:
             watcher.written(target, None, stream)
 
+    def faster_of(self, variant: Image, plain: Image) -> Image:
+        """An image that launches the variant, unless that turns out to be the slower one."""
+        return variant
+
     def beside_captures(self) -> AbstractContextManager[None]:
         """While this lasts, the thread's calls leave alone a graph that another library is capturing."""
         return nullcontext()

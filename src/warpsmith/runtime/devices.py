@@ -52,8 +52,9 @@ def prefer(name: str) -> None:
 
 
 def default_arch() -> str:
-    """The architecture of the first GPU, or sm_80 without one."""
-    capability = next(iter(presence.survey().capabilities), 80)
+    """The architecture of the preferred GPU, else of the first, or sm_80 without one."""
+    index = int(_preferred[0].partition(":")[2] or 0) if _preferred else 0
+    capability = next(iter(presence.survey().capabilities[index:]), 80)
     plain = [arch for arch in ARCHS.values() if not arch.suffix and arch.number <= capability]
     return max(plain, key=lambda arch: arch.number).name if plain else "sm_50"
 

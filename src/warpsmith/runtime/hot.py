@@ -160,7 +160,7 @@ class HotKernel:
                 if self._constants.are_queued:
                     self._device.synchronize()
                 image.freeze_constants(self._plain)
-        return _Variant(guard, image, writes if copies else None)
+        return _Variant(guard, self._device.faster_of(image, self._plain), writes if copies else None)
 
     def _compile(self, launches: list[Observed]) -> None:
         # The plain kernel is right, so a failure here is no concern of the user's. At exit the worker's pipes close.

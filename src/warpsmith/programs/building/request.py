@@ -112,10 +112,7 @@ def _split_compiler_flags(words: Iterator[str]) -> tuple[list[str], list[str]]:
 
 
 def _is_relocatable(words: Iterable[str]) -> bool:
-    choice = dict(flags.split(words)).get("rdc", "false")
-    if choice not in ("true", "false"):
-        raise OptionError(f"'-rdc' takes one of true, false; not '{choice}'.")
-    return choice == "true"
+    return dict(flags.split(words)).get("rdc") == "true"
 
 
 def _checked(name: str) -> str:

@@ -13,6 +13,7 @@ from warpsmith.driver.program import Program
 from warpsmith.runtime.contract import Device, Image, Memory, Rows
 from warpsmith.runtime.cuda import presence
 from warpsmith.runtime.cuda.image import CudaImage
+from warpsmith.runtime.cuda.trial import Trial
 from warpsmith.runtime.dtypes import Array
 
 # The errors of a running kernel. After one of them the context refuses everything.
@@ -114,6 +115,13 @@ class CudaDevice(Device):
             self.call(driver.cuMemsetD8Async, address, byte, width, stream)
         else:
             self.call(driver.cuMemsetD2D8Async, address, pitch, byte, width, height, stream)
+
+    def faster_of(self, variant: Image, plain: Image) -> Image:
+        return Trial(self, variant, plain)
+
+    def is_capturing(self, stream: int) -> bool:
+        """Whether another library is recording the stream's work as a graph."""
+        return bool(stream and self.call(driver.cuStreamIsCapturing, stream))
 
     @contextmanager
     def beside_captures(self) -> Iterator[None]:

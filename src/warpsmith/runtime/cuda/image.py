@@ -95,7 +95,7 @@ class CudaImage(Image):
         if mode:
             raise LaunchError(f"mode='{mode}' is for the CPU, and this launch is on {device.name}.")
         # A graph may be replayed after the constants have changed.
-        if self._frozen_from and stream and device.call(driver.cuStreamIsCapturing, stream):
+        if self._frozen_from and device.is_capturing(stream):
             return self._frozen_from.launch(kernel, shape, parameters, schedule)
         if shared > entry.shared_allowed:
             dynamic_size = _Attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
