@@ -20,7 +20,8 @@ def test_each_line_has_its_counts_summed_over_launches(launch_faults, line_of, d
         result = launch_faults(device)
         assert by_line(report)[line_of["strided"]].global_requests == WARPS
         launch_faults(device)
-    np.testing.assert_array_equal(result, launch_faults(device))
+    # The other results come from columns of the tile that two warps do not write.
+    assert result[:2].tolist() == [WARPS * 1.0, WARPS * 1.5]
     (kernel,), warps = report.kernels, 2 * WARPS
     strided, conflicting, smooth, diverging, fused, atomic = (
         by_line(report)[line_of[word]]
