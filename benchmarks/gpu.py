@@ -31,8 +31,8 @@ def launch_cost():
     table = Table("1000 launches from Python", "CuPy")
     for kind, arguments in (("our arrays", own), ("CuPy's arrays", arrays)):
         launches = (
-            functools.partial(ours, *arguments, grid=1, block=1),
-            functools.partial(theirs, (1,), (1,), arrays),
+            lambda a=arguments[0], b=arguments[1], c=arguments[2]: ours(a, b, c, grid=(1,), block=(1,)),
+            lambda a=arrays[0], b=arrays[1], c=arrays[2]: theirs((1,), (1,), (a, b, c)),
         )
         table.add(kind, *in_turns(functools.partial(timeit.timeit, number=1000), *launches, rounds=41))
     table.close()

@@ -161,3 +161,14 @@ def test_missing_devices(module):
         module["bounded"](**ONE, device="gpu")
     with pytest.raises(ws.DeviceError, match="no NVIDIA GPU"):
         module["bounded"](**ONE, device=f"cuda:{len(presence.survey().capabilities)}")
+
+
+def test_a_shape_that_repeats_is_still_checked_and_followed():
+    kernel = ws.compile_source("__global__ void k(int *out) { *out = gridDim.x; }")["k"]
+    out, grid = np.zeros(1, np.int32), [2]
+    for grid[0] in (2, 2, 3):
+        kernel(out, grid=grid, block=1, device="cpu")
+        assert out[0] == grid[0]
+    kernel(out, grid=(3,), block=1, device="cpu")
+    with pytest.raises(ws.LaunchError, match="integer"):
+        kernel(out, grid=(3.0,), block=1, device="cpu")

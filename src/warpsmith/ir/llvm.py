@@ -30,8 +30,6 @@ def _set(option: str, value: int) -> None:
 # No library has these operations for integers of more than 64 bits, so LLVM must expand them in place.
 _set("expand-div-rem-bits", 64)
 _set("expand-fp-convert-bits", 64)
-# An index's product and its sum with the base as one instruction, which the driver does not always find.
-_set("nvptx-mad-wide-opt", 1)
 
 HOST_TRIPLE = "x86_64-unknown-linux-gnu"
 
@@ -149,7 +147,9 @@ class Native:
             manager.close()
             builder.close()
 
-    def assembly(self, machine: Machine) -> str:
+    def assembly(self, machine: Machine, *, mad_wide: bool = False) -> str:
+        """`mad_wide` makes one instruction of an index's product and its sum with the base."""
+        _set("nvptx-mad-wide-opt", int(mad_wide))
         return str(machine.handle.emit_assembly(self._module))
 
     def object_code(self, machine: Machine) -> bytes:

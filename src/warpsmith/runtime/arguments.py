@@ -5,7 +5,7 @@ import math
 import numbers
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,19 +13,12 @@ from warpsmith.base.errors import LaunchError
 from warpsmith.ir.signature import DataType, Field, KernelSignature
 from warpsmith.runtime import dtypes
 from warpsmith.runtime.arrays import DeviceArray
-from warpsmith.runtime.contract import new_tuple
 from warpsmith.runtime.dtypes import Array
 from warpsmith.runtime.interop import viewers
 
 ADDRESS = struct.Struct("<Q")
-
-
-class Buffer(NamedTuple):
-    """An array argument, in a device's memory."""
-
-    parameter: Field
-    address: int
-    nbytes: int
+Buffer = tuple[Field, int, int]
+"""An array argument in a device's memory: its parameter, its address and its bytes."""
 
 
 class Arguments:
@@ -46,7 +39,7 @@ class Arguments:
 
     def place(self, parameter: Field, address: int, nbytes: int) -> None:
         """Passes an array that lies in the device's memory."""
-        self.buffers.append(new_tuple(Buffer, (parameter, address, nbytes)))
+        self.buffers.append((parameter, address, nbytes))
         ADDRESS.pack_into(self.parameters, parameter.offset, address)
 
 

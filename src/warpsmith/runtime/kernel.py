@@ -2,7 +2,7 @@
 
 import functools
 import numbers
-from typing import Any
+from typing import Any, NamedTuple
 
 from warpsmith.base.errors import LaunchError
 from warpsmith.ir.signature import KernelSignature
@@ -14,6 +14,15 @@ from warpsmith.runtime.shapes import Extent
 from warpsmith.runtime.staging import Staging, pretend_to_stage
 
 
+class _CheckedShape(NamedTuple):
+    shape: Shape
+    device: Device
+    text: str
+    shared: object
+    grid: object
+    block: object
+
+
 class Kernel:
     """One kernel of a module. `module[name]` gives it, and calling it launches it."""
 
@@ -21,7 +30,7 @@ class Kernel:
         self.name = signature.name
         self._loaded, self._signature = loaded, signature
         self._binder = Binder(signature)
-        self._last_shape: tuple[object, Device, Shape] | None = None
+        self._last_shape: _CheckedShape | None = None
         self._last_range: tuple[str, opencl.Range] | None = None
         self._has_locals = any(each.type.kind == "local" for each in signature.parameters)
         is_plain = signature in loaded.program.interface.kernels
@@ -122,22 +131,24 @@ class Kernel:
             }
         is_open = device is None or (device == "cuda" and bound.device not in (None, "cpu"))
         target = devices.get(bound.device if is_open else device)
-        if bound.device not in (None, target.name):
+        if not is_open and bound.device not in (None, target.name):
             raise LaunchError(
                 f"kernel '{self.name}': the launch is on {target.name}, but its arrays are on {bound.device}."
             )
         return kernel, bound, target, self._shape(grid, block, shared, target)
 
     def _shape(self, grid: Extent | None, block: Extent | None, shared: int, device: Device) -> Shape:
-        # Most launches repeat the last one's shape. Text tells 4 from 4.0, which equality does not.
-        asked: object = grid, block, shared
-        if not (type(grid) is type(block) is type(shared) is int):
-            asked = repr(asked)
+        # Most launches repeat the last one's shape, and often its very objects. Text tells 4 from 4.0.
         last = self._last_shape
-        if last is None or last[0] != asked or last[1] is not device:
-            shape = shapes.checked_shape(self._signature, grid, block, shared, device.shared_limit)
-            last = self._last_shape = asked, device, shape
-        return last[2]
+        if last and last.device is device:
+            are_same = last.grid is grid and last.block is block and last.shared is shared
+            if are_same or last.text == repr((grid, block, shared)):
+                return last.shape
+        shape = shapes.checked_shape(self._signature, grid, block, shared, device.shared_limit)
+        # A list may be changed before the next launch.
+        unchanging = (each if isinstance(each, int | tuple) else object() for each in (grid, block))
+        self._last_shape = _CheckedShape(shape, device, repr((grid, block, shared)), shared, *unchanging)
+        return shape
 
     def _range(self, *extents: Extent | None) -> opencl.Range:
         asked, last = repr(extents), self._last_range

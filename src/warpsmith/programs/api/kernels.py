@@ -59,7 +59,7 @@ class Function:
                 self._buffers.clear()
             # A kernel may reach a variable by its name too.
             buffers = self._buffers[key] = [
-                Buffer(parameter, found.address, found.size)
+                (parameter, found.address, found.size)
                 for parameter, found in zip(self._pointers, map(ranges.find, key[1]), strict=True)
                 if found and found.kind in ALLOCATIONS
             ]

@@ -91,7 +91,8 @@ class CudaImage(Image):
         self, kernel: KernelSignature, shape: Shape, parameters: bytes, schedule: Schedule
     ) -> LaunchInfo:
         device, entry = self.device, self._entries.get(kernel.symbol) or self._entry(kernel)
-        (grid, block, shared), (stream, partners, timeout, cooperative, mode) = shape, schedule
+        (x, y, z), (width, height, depth), shared = shape
+        stream, partners, timeout, cooperative, mode = schedule
         if mode:
             raise LaunchError(f"mode='{mode}' is for the CPU, and this launch is on {device.name}.")
         # A graph may be replayed after the constants have changed.
@@ -105,13 +106,11 @@ class CudaImage(Image):
             device.order(partner, stream)
         for copy in self._borrowed_constants:
             device.call(driver.cuMemcpyDtoDAsync, *copy, stream)
-        start, extra = (
-            (driver.cuLaunchCooperativeKernel, ()) if cooperative else (driver.cuLaunchKernel, (0,))
-        )
+        start = _launch_cooperatively if cooperative else driver.cuLaunchKernel
         with entry.lock:
             entry.values.raw = parameters
             (status,) = device.attempt(
-                start, entry.handle, *grid, *block, shared, stream, entry.pointers, *extra
+                start, entry.handle, x, y, z, width, height, depth, shared, stream, entry.pointers, 0
             )
         if status:
             raise self._refusal(status, kernel, shape)
@@ -149,6 +148,11 @@ class CudaImage(Image):
             "__launch_bounds__ or -maxrregcount.",
             status=int(status),
         )
+
+
+def _launch_cooperatively(*arguments: Any) -> Any:
+    """It takes the arguments of `cuLaunchKernel`, whose last one this kind of launch lacks."""
+    return driver.cuLaunchCooperativeKernel(*arguments[:-1])
 
 
 def _loadable_ptx(device: "CudaDevice", program: Program) -> str:
