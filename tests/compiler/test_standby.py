@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import warpsmith as ws
-from warpsmith.base import cache, clang
-from warpsmith.frontend import standby
+from warpsmith.base import cache
+from warpsmith.frontend import invoke, standby
 
 KERNELS = Path(__file__).parents[2] / "benchmarks" / "kernels"
 _numbers = itertools.count(1000)
@@ -47,7 +47,8 @@ def test_the_code_is_the_same(name, tmp_path, monkeypatch):
         started = ws.compile(path, options=["-lineinfo"])
     for _ in range(2):
         ws.compile(path)
-    monkeypatch.delattr(clang, "run")
+    monkeypatch.setattr(standby, "_PATIENCE", 30)
+    monkeypatch.delattr(invoke, "to_ir")
     waited = ws.compile(path, options=["-lineinfo"])
     assert waited.ptx == started.ptx
 
@@ -69,6 +70,24 @@ def test_the_code_is_the_same(name, tmp_path, monkeypatch):
 )
 def test_macros(waiting, expression, options, value):
     assert stored(expression, *options) == value
+
+
+@pytest.mark.parametrize("flag", ["-DN=4", "-DM_PI_F=3", "-Ucl_khr_fp64"])
+def test_opencl_macros_keep_their_place_before_the_prelude(flag, monkeypatch):
+    source = """__kernel void k(__global float *v) {
+      v[0] = M_PI_F;
+    #if N || defined(M_PI)
+      v[N + 1] = 1;
+    #endif
+    }"""
+
+    def outcome():
+        module = ws.compile_source(source, "opencl", options=[flag, "-DN=4"])
+        return module.ptx, module.warnings
+
+    outcomes = {outcome() for _ in range(3)}
+    monkeypatch.setattr(standby, "to_ir", lambda *_: None)
+    assert outcomes == {outcome()}
 
 
 def test_a_header_beside_the_source_is_found(waiting, tmp_path):
@@ -98,15 +117,24 @@ def test_an_interrupt_at_a_prompt_is_survived(waiting):
     assert stored("5") == 5
 
 
-def test_a_forked_child_does_not_hold_it_up(waiting):
+def test_a_forked_child_does_not_hold_it_up(waiting, monkeypatch):
     context = multiprocessing.get_context("fork")
     child = context.Process(target=(done := context.Event()).wait)
     child.start()
+    monkeypatch.setattr(standby, "_PATIENCE", 30)
+    monkeypatch.delattr(invoke, "to_ir")
     try:
-        assert stored("6", "--time-limit=30") == 6
+        assert stored("6") == 6
     finally:
         done.set()
         child.join()
+
+
+def test_nor_does_anyone_else_who_has_its_pipe(waiting):
+    held = [os.dup(each._input.fileno()) for each in standby._waiting.values()]
+    assert stored("8") == 8
+    for each in held:
+        os.close(each)
 
 
 def test_threads_get_their_own_results(waiting):

@@ -12,7 +12,7 @@ import select
 from collections.abc import Sequence
 from contextlib import suppress
 
-from warpsmith.base import clang, progress
+from warpsmith.base import clang
 from warpsmith.base.options import Options
 from warpsmith.frontend import invoke
 from warpsmith.frontend.source import Source, Unit
@@ -31,6 +31,8 @@ _WAITING_FLAGS = (
 )
 _LONGEST_SOURCE = 1 << 15
 """Past this, starting is a small part of the time, and a second run for the diagnostics is not."""
+_PATIENCE = 1.0
+"""The source's end never comes if a child that C code has forked holds the pipe open."""
 _MOST_WAITING = 4
 
 Flags = tuple[str, ...]
@@ -56,7 +58,7 @@ def to_ir(source: Source, flags: Sequence[str], options: Options, epilogue: str 
     try:
         ready.give(text)
         _prepare(key)
-        ir = ready.result(options.time_limit)
+        ir = ready.result(min(_PATIENCE, options.time_limit))
     finally:
         ready.dismiss()
     return Unit(source.name, source.language, ir) if ir else None
@@ -93,26 +95,21 @@ class _Clang:
     def give(self, text: bytes) -> None:
         # Ctrl-C at a prompt ends a waiting Clang, which then has no result.
         with suppress(BrokenPipeError), self._input:
-            while text:
+            while text and self._process.poll() is None:
                 text = text[self._input.write(text) :]
 
-    def result(self, time_limit: float) -> str:
-        """The IR, or nothing if diagnostics came first or Clang has crashed."""
+    def result(self, patience: float) -> str:
+        """The IR, or nothing if diagnostics come first, or Clang crashes or stays silent for so many seconds."""
         received = bytearray()
         readable = select.poll()
         readable.register(self._output, select.POLLIN)
-
-        def is_over(seconds: float) -> bool:
-            if not readable.poll(seconds * 1000):
-                return False
-            received.extend(chunk := self._output.read(1 << 16))
-            is_whole = _IR_END in received[-len(chunk) - len(_IR_END) :]
-            return is_whole or not chunk or not received.startswith(_IR_START)
-
-        if not progress.wait(is_over, "compiling", time_limit):
-            raise clang.too_slow(time_limit)
-        ir, end, _ = received.partition(_IR_END)
-        return ir.decode() + "\n" if end and ir.startswith(_IR_START) else ""
+        while readable.poll(patience * 1000) and (chunk := self._output.read(1 << 16)):
+            received += chunk
+            if not received.startswith(_IR_START):
+                break
+            if (end := received.find(_IR_END, -len(chunk) - len(_IR_END))) >= 0:
+                return received[: end + 1].decode()
+        return ""
 
     def dismiss(self) -> None:
         self._process.kill()

@@ -1,5 +1,6 @@
 """OpenCL C to IR."""
 
+import functools
 import re
 
 from warpsmith.base.errors import CompileError
@@ -28,6 +29,7 @@ _TYPES = (
 )
 # Clang has lately made errors of these, where the compilers that kernels were written for only warn.
 _TOLERATED = ("incompatible-pointer-types", "int-conversion", "implicit-int")
+_WORD = re.compile(r"\w+")
 _FUSING = {"-cl-mad-enable", "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math"}
 # Clang quotes the line that it complains of, behind its number and a bar.
 _KERNEL_AS_NAME = re.compile(r"^ *\d+ \|.*\w[\s*]+kernel\s*\(", re.MULTILINE)
@@ -41,7 +43,8 @@ _NEWER_NAME = re.compile(
 def compile_opencl(source: Source, options: Options) -> Unit:
     arguments = [*language_flags(options), "-include", str(PRELUDE)]
     # The user's macros come before this prelude, which a waiting Clang has already read.
-    if not options.preprocessor and (unit := standby.to_ir(source, arguments, options)):
+    macros = {_WORD.findall(flag[2:])[0] for flag in options.preprocessor if flag.startswith(("-D", "-U"))}
+    if macros.isdisjoint(_words_of_prelude()) and (unit := standby.to_ir(source, arguments, options)):
         return unit
     try:
         return invoke.to_ir(source, arguments, options)
@@ -64,6 +67,11 @@ def language_flags(options: Options) -> list[str]:
         *(f"-Wno-error={name}" for name in _TOLERATED if "-Werror" not in options.warning_flags),
         "-ffp-contract=" + (contraction if options.numerics.fmad else "off"),
     ]
+
+
+@functools.cache
+def _words_of_prelude() -> frozenset[str]:
+    return frozenset(word for path in PRELUDE.parent.glob("*.h") for word in _WORD.findall(path.read_text()))
 
 
 def _advice(diagnostics: str, options: Options) -> str:
