@@ -22,7 +22,8 @@ def time_runs(names):
     table = Table(f"Kernels on the {open_gpu()}", "CUDA", "OpenCL")
     for name in names:
         work = CASES[name]("gpu")
-        opencl, cuda = (ws.compile(path)[name] for path in twins(name))
+        # A variant could arrive in the middle of the timing, and for one twin first.
+        opencl, cuda = (ws.compile(path, options=["--no-specialize"])[name] for path in twins(name))
         launchers = (
             functools.partial(opencl, global_size=work.global_size, local_size=work.block),
             functools.partial(cuda, grid=work.grid, block=work.block),

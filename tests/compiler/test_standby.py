@@ -96,6 +96,15 @@ def test_a_header_beside_the_source_is_found(waiting, tmp_path):
     assert ws.compile(tmp_path / "k.cu").kernels == ["found"]
 
 
+def test_common_headers_are_served_unless_a_folder_could_hide_them(waiting, tmp_path, monkeypatch):
+    includes = "#include <cuda_runtime.h>\n#include <cstdint>\n#include <float.h>\n#include <cuda_fp16.h>"
+    (tmp_path / "float.h").write_text("#define FLT_DIG 99")
+    assert stored("FLT_DIG", f"-I{tmp_path}", before="#include <float.h>") == 99
+    monkeypatch.setattr(standby, "_PATIENCE", 30)
+    monkeypatch.delattr(invoke, "to_ir")
+    assert stored("FLT_DIG + INT8_MAX + int(__half(2.5f))", before=includes) == 6 + 127 + 2
+
+
 def test_diagnostics_name_the_source_alone(waiting):
     assert ws.compile_source("#warning mind\n__global__ void k() {}").warnings.startswith("<source>:1:2:")
     with pytest.raises(ws.CompileError, match=r"^<source>:2:\d+: error: use of undeclared identifier 'x'"):

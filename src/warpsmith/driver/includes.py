@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from warpsmith.base import cache, clang
@@ -32,8 +32,8 @@ def snapshot(
     folders = {*options.include_folders, *(os.path.dirname(path) for path in own)}
     if not all(source.is_file for source in sources):
         folders.add(os.getcwd())
-    roots = (*folders, str(flags.CUDA_HEADERS))
-    names = {path[len(root) + 1 :] for path in files for root in roots if path.startswith(root + "/")}
+    ours = {name for name in _names(files, [str(flags.CUDA_HEADERS)]) if not name.startswith("warpsmith/")}
+    names = ours | _names(own, folders)
     return {
         path: _digest(path)
         for path in own | {os.path.join(folder, name) for folder in folders for name in names}
@@ -42,6 +42,11 @@ def snapshot(
 
 def are_unchanged(state: Snapshot) -> bool:
     return all(_digest(path) == digest for path, digest in state.items())
+
+
+def _names(paths: Iterable[str], folders: Collection[str]) -> set[str]:
+    """What an #include would call these files, if it searched those folders."""
+    return {path[len(root) + 1 :] for path in paths for root in folders if path.startswith(root + "/")}
 
 
 def _digest(path: str) -> str | None:

@@ -14,7 +14,7 @@ from warpsmith.frontend.source import Source, Unit
 # Optimisation is the back ends' job, and the kernels' signatures come from the debug types.
 CODE_FLAGS = ("-O3", "-Xclang", "-disable-llvm-passes", "-Xclang", "-debug-info-kind=standalone")
 OUTPUT_FLAGS = ("-fno-discard-value-names", "-fdebug-compilation-dir=/", "-emit-llvm", "-S", "-o", "-")
-_DEPENDENCY = re.compile(r"(?:\\[ #]|\S)+")
+_DEPENDENCY = re.compile(r"(?:[^\s\\]++|\\[ #]?)++")
 
 
 def user_flags(options: Options) -> list[str]:
@@ -56,5 +56,6 @@ def run_noting_includes(
         dependencies += ["-Xclang", "-MT", "-Xclang", "ir"]
         output = clang.run([*dependencies, *arguments], stdin=stdin, time_limit=time_limit)
         words = _DEPENDENCY.findall(os.fsdecode(listing.read_bytes()).replace("\\\n", " "))
-    paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[1:])
-    return output, tuple(os.path.join(os.getcwd(), path) for path in paths if not path.endswith(".pch"))
+    paths = (word.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$") for word in words[1:])
+    here = os.getcwd()
+    return output, tuple(os.path.join(here, path) for path in paths if not path.endswith(".pch"))

@@ -20,6 +20,12 @@ from warpsmith.frontend.source import Source, Unit
 _NEEDS_ITS_FILE = re.compile(
     rb"#\s*(?:include|import|embed)|__(?:has_include|has_embed|INCLUDE_LEVEL__|BASE_FILE__|TIMESTAMP__)"
 )
+# Small headers of the wheels. Only a user's folder could hide one, so nothing has to note that they were read.
+_C_HEADERS = "assert|ctype|float|limits|math|stddef|stdint|stdio|stdlib|string|time"
+_CUDA_HEADERS = "cuda(?:_runtime|_runtime_api|_fp16|_bf16)?|device_launch_parameters|mma|cooperative_groups"
+_OWN_INCLUDE = re.compile(
+    rf"#\s*include\s*<(?:(?:{_C_HEADERS}|{_CUDA_HEADERS})\.h|c(?:{_C_HEADERS}))>".encode()
+)
 # Any other flag, or a value that could run on into the next line, has no equal in a directive.
 _MACRO_FLAG = re.compile(r"-([DU])([^=]+)(?:=((?:(?!/\*|\?\?/)[^\\\r])*))?")
 _IR_START = b"; ModuleID"
@@ -48,7 +54,7 @@ def to_ir(source: Source, flags: Sequence[str], options: Options, epilogue: str 
     if not all(macros) or "-Werror" in options.warning_flags or len(source.data) > _LONGEST_SOURCE:
         return None
     text = b"".join(_directive(macro) for macro in macros if macro) + invoke.as_text(source, epilogue)
-    if _NEEDS_ITS_FILE.search(text):
+    if _NEEDS_ITS_FILE.search(text if options.include_folders else _OWN_INCLUDE.sub(b"", text)):
         return None
     key = (*flags, *options.warning_flags)
     ready = _waiting.pop(key, None)
