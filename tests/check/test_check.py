@@ -344,8 +344,9 @@ def test_the_pytest_plugin(tmp_path):
     assert "1 failed, 1 passed" in run.stdout
     assert "FAILED test_kernels.py::test_bad" in run.stdout
     assert "write of 4 bytes at out[4]" in run.stdout
-    run = python("import pytest; pytest.main(['--warpsmith-only', 'race'])", cwd=tmp_path)
-    assert "need --warpsmith-check" in run.stderr
+    # A project may keep its choice of kinds in its settings, and turn the check on only at times.
+    run = python("import pytest; pytest.main(['-q', '--warpsmith-only', 'race'])", cwd=tmp_path)
+    assert "2 passed" in run.stdout
 
 
 def test_the_plugin_is_light():

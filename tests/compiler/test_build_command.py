@@ -52,7 +52,7 @@ def test_bad_usage(words):
     ("line", "complaint"),
     [
         ("build k.cu -odir=out", "unknown flag"),
-        ("build k.cu --placement optimized", "needs --instrument"),
+        ("build k.cu --sites sites.json", "needs --instrument"),
         ("build k.cu -o ./k.cu", "is an input"),
         ("build k.cu --instrument hooks.cu -o hooks.cu", "is an input"),
         ("build k.cu --instrument hooks.cu --sites k.cu", "is an input"),

@@ -57,9 +57,10 @@ def run(arguments: argparse.Namespace, rest: list[str]) -> int:
     if not files:
         raise OptionError("name at least one file to build.")
     is_instrumented = arguments.instrument is not None
-    if not is_instrumented and (arguments.sites or arguments.placement):
-        flag = "--sites" if arguments.sites else "--placement"
-        raise OptionError(f"{flag} is about the places of hooks, so it needs --instrument.")
+    if arguments.sites and not is_instrumented:
+        raise OptionError("--sites describes the places of hooks, so it needs --instrument.")
+    if arguments.placement and not is_instrumented:
+        print("warpsmith: warning: --placement has no effect without --instrument.", file=sys.stderr)
     hook_files = [arguments.instrument] if is_instrumented else []
     refuse_clashes([arguments.output_file, arguments.sites], [*files, *hook_files])
     options = replace(options, kernels=tuple(arguments.kernel), instantiate=tuple(arguments.instantiate))

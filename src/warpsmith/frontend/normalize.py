@@ -48,7 +48,11 @@ def read(unit: Unit) -> Module:
 
 def _refuse_modifiers(function: Function) -> None:
     for each in function.instructions():
-        if each.asm and (found := _MODIFIED_OPERAND.search(each.asm.template)):
+        if (
+            each.asm
+            and ".reg" in each.asm.template
+            and (found := _MODIFIED_OPERAND.search(each.asm.template))
+        ):
             name = found[2] + found[1]
             raise CompileError(
                 f"{debuginfo.where(function, each)}: '%{name}' in inline PTX is ambiguous. Write '%%{name}' for "

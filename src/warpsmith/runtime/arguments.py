@@ -5,7 +5,7 @@ import math
 import numbers
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,18 +17,26 @@ from warpsmith.runtime.dtypes import Array
 from warpsmith.runtime.interop import viewers
 
 ADDRESS = struct.Struct("<Q")
-Buffer = tuple[Field, int, int]
-"""An array argument in a device's memory: its parameter, its address and its bytes."""
+Placed = tuple[Field, int, int]
+"""A Buffer as a plain tuple, which is much quicker to make."""
+
+
+class Buffer(NamedTuple):
+    """An array argument, in a device's memory."""
+
+    parameter: Field
+    address: int
+    nbytes: int
 
 
 class Arguments:
     """What a launch passes. The addresses of host arrays are filled in once they have been copied."""
 
-    __slots__ = ("buffers", "device", "host_arrays", "local_bytes", "parameters", "streams")
+    __slots__ = ("device", "host_arrays", "local_bytes", "parameters", "placed", "streams")
 
     def __init__(self, size: int) -> None:
         self.parameters = bytearray(size)
-        self.buffers: list[Buffer] = []
+        self.placed: list[Placed] = []
         self.host_arrays: list[tuple[Field, Array]] = []
         self.local_bytes: dict[int, int] = {}
         """The size of each of OpenCL's __local arguments, by its position."""
@@ -37,9 +45,13 @@ class Arguments:
         self.streams: list[int] = []
         """The streams that other libraries' arrays are in use on."""
 
+    @property
+    def buffers(self) -> list[Buffer]:
+        return [Buffer(*each) for each in self.placed]
+
     def place(self, parameter: Field, address: int, nbytes: int) -> None:
         """Passes an array that lies in the device's memory."""
-        self.buffers.append((parameter, address, nbytes))
+        self.placed.append((parameter, address, nbytes))
         ADDRESS.pack_into(self.parameters, parameter.offset, address)
 
 

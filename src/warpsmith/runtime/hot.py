@@ -17,7 +17,7 @@ from warpsmith.passes.facts import ALIGNMENT, Facts
 from warpsmith.runtime.contract import Device, Image, Shape
 
 if TYPE_CHECKING:
-    from warpsmith.runtime.arguments import Buffer
+    from warpsmith.runtime.arguments import Placed
 
 HOT_AFTER = 32
 """How many launches that no variant serves make a kernel hot."""
@@ -110,7 +110,7 @@ class HotKernel:
         self._attempts_left = MOST_VARIANTS if program.options.specializes else 0
         self._compiling = threading.Lock()
 
-    def image_for(self, shape: Shape, parameters: bytes, buffers: list["Buffer"]) -> Image:
+    def image_for(self, shape: Shape, parameters: bytes, buffers: list["Placed"]) -> Image:
         """The best image that is ready. It never waits for one."""
         if not self._attempts_left and not self._variants:
             return self._plain
@@ -169,7 +169,7 @@ class HotKernel:
         self._compiling.release()
 
 
-def observe(kernel: KernelSignature, shape: Shape, parameters: bytes, buffers: list["Buffer"]) -> Observed:
+def observe(kernel: KernelSignature, shape: Shape, parameters: bytes, buffers: list["Placed"]) -> Observed:
     ordered = sorted([buffer[1:] for buffer in buffers])
     are_apart = len(ordered) == kernel.pointer_count and all(
         start + size <= following for (start, size), (following, _) in itertools.pairwise(ordered)

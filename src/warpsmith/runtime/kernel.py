@@ -94,7 +94,7 @@ class Kernel:
         kernel, bound, target, shape = self._prepare(arguments, grid, block, shared, ranges, device)
         pretend_to_stage(bound)
         signature = kernel._signature
-        launches = [hot.observe(signature, shape, bytes(bound.parameters), bound.buffers)]
+        launches = [hot.observe(signature, shape, bytes(bound.parameters), bound.placed)]
         if target.name != "cpu":
             kernel._loaded.hot(signature, target).adopt(launches)
         return hot.Specialization(

@@ -61,7 +61,7 @@ class Launch(NamedTuple):
         parameters = bytes(arguments.parameters)
         # A cooperative grid is sized for the plain kernel's registers.
         if image is None and device.name != "cpu" and not schedule.cooperative:
-            image = loaded.hot(kernel, device).image_for(shape, parameters, arguments.buffers)
+            image = loaded.hot(kernel, device).image_for(shape, parameters, arguments.placed)
         return (image or loaded.on(device)).launch(kernel, shape, parameters, schedule)
 
 

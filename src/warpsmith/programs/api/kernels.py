@@ -14,7 +14,7 @@ from warpsmith.programs.api.ranges import ALLOCATIONS, Ranges
 from warpsmith.programs.api.session import Session
 from warpsmith.programs.api.status import Status, StatusError, require
 from warpsmith.runtime import shapes
-from warpsmith.runtime.arguments import Arguments, Buffer
+from warpsmith.runtime.arguments import Arguments, Placed
 from warpsmith.runtime.contract import Schedule, Shape
 from warpsmith.runtime.launch import Launch
 
@@ -49,9 +49,9 @@ class Function:
         starts = [0, *(each.offset + 8 for each in self._pointers)]
         gaps = (each.offset - start for each, start in zip(self._pointers, starts, strict=False))
         self._addresses = struct.Struct("<" + "".join(f"{gap}xQ" for gap in gaps))
-        self._buffers: dict[tuple[int, tuple[int, ...]], list[Buffer]] = {}
+        self._buffers: dict[tuple[int, tuple[int, ...]], list[Placed]] = {}
 
-    def buffers(self, parameters: bytearray, ranges: Ranges) -> list[Buffer]:
+    def buffers(self, parameters: bytearray, ranges: Ranges) -> list[Placed]:
         """The allocations that the pointers lie in. A hot kernel gains from knowing that they differ."""
         key = ranges.changes, self._addresses.unpack_from(parameters)
         if (buffers := self._buffers.get(key)) is None:
@@ -97,7 +97,7 @@ def launch(session: Session, stub: Address, configuration: Address, values: Addr
         require(values)
         target = ctypes.addressof(ctypes.c_char.from_buffer(arguments.parameters))
         session.gather(target, function.layout, values)
-        arguments.buffers = function.buffers(arguments.parameters, session.ranges)
+        arguments.placed = function.buffers(arguments.parameters, session.ranges)
     prepared = Launch(session.loaded, function.signature, session.device, shape, arguments, schedule)
     # As on a GPU, the launch itself succeeds, and the next call finds the fault.
     if fault := session.platform.start(prepared):

@@ -24,8 +24,6 @@ def pytest_configure(config: pytest.Config) -> None:
             warpsmith.check(only=config.getoption("warpsmith_only"))
         except OptionError as error:
             raise pytest.UsageError(f"--warpsmith-only: {error}") from None
-    elif config.getoption("warpsmith_only") or config.getoption("warpsmith_allow_same_value"):
-        raise pytest.UsageError("--warpsmith-only and --warpsmith-allow-same-value need --warpsmith-check.")
 
 
 def _checked(item: pytest.Item) -> Generator[None, object, object]:

@@ -70,15 +70,15 @@ class Regions:
 
     def _place_arguments(self) -> None:
         arguments = self._launch.arguments
-        buffers = {parameter.offset: (address, size) for parameter, address, size in arguments.buffers}
+        buffers = {buffer.parameter.offset: buffer for buffer in arguments.buffers}
         for position, parameter in enumerate(self._launch.kernel.parameters):
             if parameter.type.kind != "pointer":
                 self.extents[position] = 0, arguments.local_bytes.get(position, 0)
                 continue
             (address,) = ADDRESS.unpack_from(arguments.parameters, parameter.offset)
             buffer = buffers.get(parameter.offset)
-            if buffer and buffer[0] not in self._ledger.freed:
-                region = Region(*buffer)
+            if buffer and buffer.address not in self._ledger.freed:
+                region = Region(buffer.address, buffer.nbytes)
             elif (start := self._ledger.allocation_at(address)) is not None:
                 size = self._ledger.freed.get(start) or self._ledger.device.allocations.get(start, 0)
                 region = self._allocation(start, size)

@@ -160,7 +160,7 @@ class Probes:
 def _extents(launch: Launch) -> list[tuple[int, int]]:
     """The start and the size of the array or the local memory behind each parameter."""
     arguments = launch.arguments
-    arrays = {parameter.offset: (address, size) for parameter, address, size in arguments.buffers}
+    arrays = {buffer.parameter.offset: (buffer.address, buffer.nbytes) for buffer in arguments.buffers}
     return [
         arrays.get(parameter.offset, (0, arguments.local_bytes.get(position, 0)))
         for position, parameter in enumerate(launch.kernel.parameters)

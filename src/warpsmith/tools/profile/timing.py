@@ -114,8 +114,8 @@ class Timer:
         if allocation is None:
             raise _UnrepeatableError("it writes to memory whose extent the driver does not know")
         end = allocation.address + allocation.width
-        sizes = (size for _, start, size in launch.arguments.buffers if start == address)
-        return [allocation, *(Rows(address, size) for size in sizes if address + size > end)]
+        arrays = (each for each in launch.arguments.buffers if each.address == address)
+        return [allocation, *(Rows(address, each.nbytes) for each in arrays if address + each.nbytes > end)]
 
     def _room_for(self, originals: list[Rows]) -> list[Rows]:
         *starts, size = accumulate((round_up(each.width, _ALIGNMENT) for each in originals), initial=0)
