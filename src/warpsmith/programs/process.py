@@ -32,6 +32,8 @@ def run(
     conclude: Callable[[int], int],
 ) -> NoReturn:
     """The arguments are those of `programs.run`."""
+    if device is not None:
+        devices.prefer(device)  # It settles the default architecture.
     asked = request.parse(words)
     hardware = platform.open_platform(devices.get(device), asked.options.arch)
     threading.Thread(target=hardware.warm_up, daemon=True).start()
