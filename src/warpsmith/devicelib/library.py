@@ -72,10 +72,15 @@ def family(
     return None
 
 
-def _compile(path: Path, arch: str) -> str:
-    arguments = ["-x", "cuda", *flags.cuda_device(arch), "-std=c++17", "-include", str(flags.CUDA_PRELUDE)]
+def unoptimized_ir(path: Path, arch: str, *more_flags: str) -> str:
+    """What Clang makes of a library's source."""
+    arguments = ["-x", "cuda", *flags.cuda_device(arch), "-std=c++17", *more_flags]
     arguments += ["-ffp-contract=off", "-O3", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S"]
-    text = clang.run([*arguments, str(path), "-o", "-"]).data.decode()
+    return clang.run([*arguments, str(path), "-o", "-"]).data.decode()
+
+
+def _compile(path: Path, arch: str) -> str:
+    text = unoptimized_ir(path, arch, "-include", str(flags.CUDA_PRELUDE))
     # Tidying once here spares every module that links a function the same work.
     return llvm.transform(text, "always_inliner", "sroa", "simplify_cfg")
 

@@ -18,11 +18,9 @@ def snapshot(
     sources: Sequence[Source], units: Sequence[Unit], options: Options, started: int
 ) -> Snapshot | None:
     """The state of the included files, or None if one of them changed during the compilation."""
-    files = {path for unit in units for path in unit.includes}
-    if not files:
-        return {}
     libraries = (flags.ROOT, clang.zig_folder(), *flags.cccl_folders(), *options.cxx_headers)
     installed = tuple(f"{folder}/" for folder in libraries)
+    files = {path for unit in units for path in unit.includes}
     own = {path for path in files if not path.startswith(installed)}
     if any(
         not os.path.exists(path) or os.stat(path).st_mtime_ns in range(started, time.time_ns())

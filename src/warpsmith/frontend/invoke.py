@@ -1,6 +1,5 @@
 """Runs Clang on one source for its IR, and notes the files that it read."""
 
-import codecs
 import os
 import re
 import tempfile
@@ -43,7 +42,7 @@ def to_ir(source: Source, flags: Sequence[str], options: Options, epilogue: str 
 def as_text(source: Source, epilogue: str) -> bytes:
     """A source for Clang to read from a stream, under its own name."""
     name = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(source.name))
-    return b'#line 1 "%s"\n%s\n\n%s' % (name, source.data.removeprefix(codecs.BOM_UTF8), epilogue.encode())
+    return b'#line 1 "%s"\n%s\n\n%s' % (name, source.text, epilogue.encode())
 
 
 def run_noting_includes(

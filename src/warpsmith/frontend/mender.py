@@ -1,6 +1,5 @@
 """Compiles again, from mended copies, what nvcc accepts and Clang has just refused."""
 
-import codecs
 import json
 import os
 import re
@@ -81,7 +80,7 @@ class Mender:
 
     def _read(self, name: str) -> bytes:
         if self._is_text(name):
-            return self.source.data.removeprefix(codecs.BOM_UTF8)  # Clang is given it without one.
+            return self.source.text  # As Clang is given it.
         path = self._copies.get(os.path.abspath(name), Path(name))
         return path.read_bytes() if os.path.isfile(path) else b""
 

@@ -1,5 +1,6 @@
 """An input to a compilation, and what a front end makes of it."""
 
+import codecs
 import os
 from dataclasses import dataclass, field
 
@@ -22,13 +23,18 @@ class Source:
         return not self.name.startswith("<")
 
     @property
+    def text(self) -> bytes:
+        """The data without a byte-order mark."""
+        return self.data.removeprefix(codecs.BOM_UTF8)
+
+    @property
     def is_bitcode(self) -> bool:
         return self.language == "llvm" and self.data.startswith(_BITCODE_MAGIC)
 
     def __post_init__(self) -> None:
         if len(self.data) > SIZE_LIMIT:
             raise CompileError(f"{self.name}: the source is larger than the limit of {SIZE_LIMIT >> 20} MiB.")
-        if not self.data.removeprefix(b"\xef\xbb\xbf").strip():
+        if not self.text.strip():
             raise CompileError(f"{self.name}: the source is empty.")
         if self.name.endswith(".bc") and not self.is_bitcode:
             raise CompileError(f"{self.name}: this is not LLVM bitcode. IR as text belongs in a .ll file.")

@@ -146,8 +146,7 @@ def drop_line_tables(module: Module) -> None:
     for function in module.functions.values():
         function.drop_locations()
     for name in loops(module):
-        kept = (each for each in items(module, name) if not is_location(module, each))
-        module.nodes[name] = f"distinct !{{{', '.join(kept)}}}"
+        set_loop_items(module, name, [each for each in items(module, name) if not is_location(module, each)])
     module.named_nodes.pop("llvm.dbg.cu", None)
     flags = module.named_nodes.get("llvm.module.flags", [])
     flags[:] = [each for each in flags if VERSION_FLAG not in module.nodes[each]]
@@ -163,6 +162,10 @@ def strip_locations(function: Function) -> None:
 def loops(module: Module) -> list[str]:
     """The nodes that describe loops. Each lists itself, where the loop starts and ends, and its properties."""
     return [name for name, text in module.nodes.items() if text.startswith(f"distinct !{{{name}, ")]
+
+
+def set_loop_items(module: Module, name: str, members: list[str]) -> None:
+    module.nodes[name] = f"distinct !{{{', '.join(members)}}}"
 
 
 def is_location(module: Module, name: str) -> bool:

@@ -135,6 +135,10 @@ class Function:
         for block in self.blocks:
             yield from block.instructions
 
+    def definitions(self) -> dict[str, Instruction]:
+        """The instruction behind each local value's name, as the function is now."""
+        return {each.name: each for each in self.instructions() if each.name}
+
     def fresh_name(self) -> str:
         """A name for a new value or block."""
         self._fresh += 1

@@ -26,7 +26,7 @@ class Addresses:
 
     def __init__(self, function: Function) -> None:
         self._module = function.module
-        self.definitions = {each.name: each for each in function.instructions() if each.name}
+        self.definitions = function.definitions()
 
     def of(self, pointer: Value) -> Address:
         terms: Counter[tuple[Value, str]] = Counter()

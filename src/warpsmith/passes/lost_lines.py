@@ -9,7 +9,7 @@ _MOST_STEPS = 16
 
 def restore_lines(function: Function) -> None:
     """Each takes that of the nearest instruction that uses it, that it is made from, or that stands beside it."""
-    definitions = {each.name: each for each in function.instructions() if each.name}
+    definitions = function.definitions()
     users: dict[Instruction, list[Instruction]] = {each: [] for each in function.instructions()}
     sources = {
         each: [definitions[value.text] for value in each.operands if value.text in definitions]

@@ -1,7 +1,6 @@
 """Traces pointers back to the objects that they point into."""
 
 from warpsmith.ir import values
-from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Function
 from warpsmith.ir.types import PointerType, Space
 from warpsmith.ir.values import Value
@@ -14,9 +13,7 @@ class Origins:
 
     def __init__(self, function: Function) -> None:
         self._module = function.module
-        self.definitions: dict[str, Instruction] = {
-            each.name: each for each in function.instructions() if each.name
-        }
+        self.definitions = function.definitions()
 
     def roots(self, pointer: Value) -> list[Value]:
         """What the pointer may derive from: variables, allocas, parameters, or results that hide their source."""

@@ -111,6 +111,11 @@ def uses(name: str) -> Callable[[Instruction], bool]:
     return lambda instruction: any(value.symbol == name for value in instruction.inputs)
 
 
+def place_of(module: Module, instruction: Instruction) -> str:
+    """The user's line that has an instruction, or that calls our code which has it."""
+    return locate(module, lambda each: each is instruction)[0]
+
+
 def locate(module: Module, matches: Callable[[Instruction], bool]) -> tuple[str, str]:
     """Where the user's code first has such an instruction, or calls our code that has: place and function."""
     found = [(f, each) for f in module.definitions for each in f.instructions() if matches(each)]

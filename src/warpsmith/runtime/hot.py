@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from warpsmith.base.errors import Error
 from warpsmith.driver import pipeline
 from warpsmith.driver.program import Program
-from warpsmith.ir.signature import KernelSignature
+from warpsmith.ir.signature import KernelSignature, VariableSignature
 from warpsmith.ir.types import Space
 from warpsmith.passes.facts import ALIGNMENT, Facts
 from warpsmith.runtime.contract import Device, Image, Shape
@@ -64,14 +64,16 @@ class Constants:
     are_exposed: bool = False
     """Whether the program has an address, through which it may write unseen."""
 
-    def note_write(self, *, is_queued: bool = False) -> None:
-        """It comes after the write, or after that has been queued."""
-        self.are_queued |= is_queued
-        self.writes += 1
+    def note_write(self, variable: VariableSignature, *, is_queued: bool = False) -> None:
+        """It comes after a write to any variable, or after that has been queued."""
+        if variable.space == Space.CONSTANT:
+            self.are_queued |= is_queued
+            self.writes += 1
 
-    def expose(self) -> None:
-        self.are_exposed = True
-        self.writes += 1
+    def expose(self, variable: VariableSignature) -> None:
+        if variable.space == Space.CONSTANT:
+            self.are_exposed = True
+            self.writes += 1
 
 
 class _Guard(NamedTuple):

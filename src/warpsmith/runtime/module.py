@@ -10,7 +10,6 @@ from warpsmith.base.errors import LaunchError
 from warpsmith.driver import pipeline
 from warpsmith.driver.program import Program
 from warpsmith.ir.signature import KernelSignature, VariableSignature
-from warpsmith.ir.types import Space
 from warpsmith.runtime import devices, opencl
 from warpsmith.runtime.launch import Loaded
 
@@ -93,8 +92,7 @@ class Module:
 
         target, variable = devices.get(device), _find("variable", name, self._variables)
         variables.write(target, self._loaded.on(target), variable, value)
-        if variable.space == Space.CONSTANT:
-            self._loaded.constants.note_write()
+        self._loaded.constants.note_write(variable)
 
     def transform(self, pass_: "Callable[[model.Module], object]") -> "Module":
         """A new module, made by a function that edits this one's IR in place. See `warpsmith.ir`."""

@@ -12,7 +12,7 @@ from warpsmith.ir.values import Value
 def guard_by_bits(function: Function) -> None:
     if not function.mentions(" select "):
         return
-    definitions = {each.name: each for each in function.instructions()}
+    definitions = function.definitions()
 
     def source(value: Value, opcode: str) -> Instruction | None:
         found = definitions.get(value.text)

@@ -1,8 +1,5 @@
 """Holds the features that a module uses against what the architecture and the PTX version offer."""
 
-import functools
-import operator
-
 from warpsmith.base.errors import CompileError
 from warpsmith.ir.instructions import Instruction
 from warpsmith.ir.model import Module
@@ -31,8 +28,7 @@ def check_inline_ptx(module: Module) -> None:
 
             if found := mistakes.first_mistake([each.asm.template for each in calls if each.asm]):
                 position, message = found
-                place, _ = validate.locate(module, functools.partial(operator.is_, calls[position]))
-                raise CompileError(f"{place}: {message}")
+                raise CompileError(f"{validate.place_of(module, calls[position])}: {message}")
 
 
 def needed_version(body: str, module: Module, arch: Arch, pin: Version | None) -> Version:

@@ -30,9 +30,11 @@ def plan(module: Module) -> Limits:
         if not has_pragma and any(debuginfo.is_location(module, each) for each in members):
             _add_property(module, name, _FREE)
     looping = {each.name: each for each in module.definitions if each.mentions("!llvm.loop")}
-    callees = {name for function in looping.values() for name in function.references() if name in looping}
-    with_open_loops = {name for name in callees if _has_open_loop(looping[name])}
-    outer = [name for function in looping.values() for name in _outer_loops(function, with_open_loops)]
+    callees = {function: looping.keys() & function.references() for function in looping.values()}
+    with_open_loops = {name for name in set().union(*callees.values()) if _has_open_loop(looping[name])}
+    outer = [
+        name for each, called in callees.items() for name in _outer_loops(each, called & with_open_loops)
+    ]
     for name in dict.fromkeys(outer):
         _add_property(module, name, _ROLLED)
     return replace(PLAIN, remainders=bool(outer))
@@ -51,8 +53,8 @@ def release(module: Module) -> None:
 def _outer_loops(function: Function, with_open_loops: set[str]) -> list[str]:
     """The nodes of the free loops that hold, or call a function that has, a loop of unknown length."""
     module = function.module
-    if with_open_loops.isdisjoint(function.references()) and function.body_text().count("!llvm.loop") < 2:
-        return []
+    if not with_open_loops and function.unread.count("!llvm.loop") == 1:
+        return []  # Most kernels have a single loop, and their bodies can stay unread.
     graph = FlowGraph(function)
     outer = [loop.parent for loop in graph.loops if _is_open(module, graph, loop)]
     for label, loop in graph.innermost.items():
@@ -82,4 +84,4 @@ def _is_free(module: Module, node: str) -> bool:
 
 
 def _add_property(module: Module, node: str, text: str) -> None:
-    module.nodes[node] = f"distinct !{{{', '.join([*debuginfo.items(module, node), module.add_node(text)])}}}"
+    debuginfo.set_loop_items(module, node, [*debuginfo.items(module, node), module.add_node(text)])

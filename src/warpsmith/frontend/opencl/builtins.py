@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from warpsmith.base import cache, clang
 from warpsmith.devicelib import flags
-from warpsmith.devicelib.library import Library
+from warpsmith.devicelib.library import Library, unoptimized_ir
 from warpsmith.frontend.opencl.mangling import Operand, Overload, overload_of
 from warpsmith.ir import llvm, parser
 from warpsmith.ir.builder import Builder
@@ -136,9 +136,7 @@ def _family(name: str) -> _Family:
 
 def _compile(family: str) -> str:
     path = flags.ROOT / "lib" / "opencl" / f"{family}.cu"
-    arguments = ["-x", "cuda", *flags.cuda_device("sm_90"), "-std=c++17", "-ffp-contract=off", "-O3"]
-    arguments += ["-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-emit-llvm", "-S"]
-    text = clang.run([*arguments, str(path), "-o", "-"]).data.decode()
+    text = unoptimized_ir(path, "sm_90", "-fno-discard-value-names")
     # Tidying once here spares every compilation the same work.
     tidy = ("sroa", "instruction_combine", "simplify_cfg")
     return llvm.transform(text, "always_inliner", *tidy, "loop_rotate", "loop_unroll", *tidy)

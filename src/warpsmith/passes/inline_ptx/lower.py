@@ -1,7 +1,5 @@
 """Finds the asm calls of a module, and decides which of them to lower."""
 
-import functools
-import operator
 import re
 
 from warpsmith.base.errors import CompileError
@@ -43,7 +41,7 @@ def refuse_leftovers(module: Module) -> None:
     for function in module.definitions:
         for call in function.instructions() if function.mentions(_REFUSAL) else ():
             if call.asm and call.asm.template.startswith(_REFUSAL):
-                place, _ = validate.locate(module, functools.partial(operator.is_, call))
+                place = validate.place_of(module, call)
                 cure = "Run the kernel on a GPU, or write this part in C++."
                 raise CompileError(f"{place}: {call.asm.template.replace('$$', '$')}. {cure}")
 

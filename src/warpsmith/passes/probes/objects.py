@@ -41,7 +41,7 @@ class Objects:
     ) -> None:
         self._function, self._module, self._interface = function, function.module, interface
         self._known, self._first_id = known, first_id
-        self._definitions = {each.name: each for each in function.instructions() if each.name}
+        self._definitions = function.definitions()
         self._extents: dict[Value, Extent] = {}
         self._additions: dict[Instruction | None, list[Instruction]] = {}
 

@@ -4,7 +4,6 @@ import ctypes
 import sys
 
 from warpsmith.base.errors import DeviceError
-from warpsmith.ir.types import Space
 from warpsmith.programs.api.entries import Address, Int, Size, Unsigned, entry
 from warpsmith.programs.api.ranges import Kind, Range
 from warpsmith.programs.api.session import Session
@@ -128,15 +127,13 @@ def symbol(session: Session, stand_in: Address) -> tuple[int, int]:
 
 @entry("__ws_symbol_written")
 def note_write(session: Session, stand_in: Address) -> None:
-    if session.variables[stand_in].space == Space.CONSTANT:
-        session.loaded.constants.note_write(is_queued=True)
+    session.loaded.constants.note_write(session.variables[stand_in], is_queued=True)
 
 
 @entry("cudaGetSymbolAddress", ctypes.c_size_t)
 def symbol_address(session: Session, stand_in: Address) -> int:
     variable = session.variables[stand_in]
-    if variable.space == Space.CONSTANT:
-        session.loaded.constants.expose()
+    session.loaded.constants.expose(variable)
     return session.place_of(variable)
 
 

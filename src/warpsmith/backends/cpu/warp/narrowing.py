@@ -11,7 +11,7 @@ _LOW_HALF = (1 << 32) - 1
 
 
 def restore_casts(function: Function) -> None:
-    definitions = {each.name: each for each in function.instructions() if each.name}
+    definitions = function.definitions()
 
     def high_half(builder: Builder, value: Value) -> Value | None:
         """The high half of a value whose low half is zero, if it is a sum of shifted values."""

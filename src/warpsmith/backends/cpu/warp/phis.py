@@ -11,7 +11,7 @@ _DEEPEST = 4
 
 def recompute_copies(function: Function) -> None:
     """LLVM makes such phis when it moves an index into the arms of a branch, or merges their stores."""
-    definitions = {each.name: each for each in function.instructions() if each.name}
+    definitions = function.definitions()
     replacements: dict[str, Value] = {}
 
     def common(builder: Builder, copies: list[Value], depth: int) -> Value | None:
